@@ -1,0 +1,148 @@
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const
+export type AgentName = (typeof AGENT_NAMES)[number]
+
+export const RUNGS = ['retry', 'repair', 'widen', 'replan'] as const
+export type Rung = (typeof RUNGS)[number]
+
+export const MAX_WORKERS = 256
+export const MAX_CANDIDATES = 5
+
+/** Dollars per million tokens. */
+export interface Prices {
+  input: number
+  output: number
+  cached: number
+}
+
+export interface KnownAgent {
+  use: AgentName
+  model: string | null
+  /** Used by the `repair` and `replan` rungs in place of `model`. */
+  repairModel: string | null
+  args: string[]
+  /** Base URL of Ollama or a compatible server. */
+  local: string | null
+  prices: Prices | null
+}
+
+export interface CommandAgent {
+  command: string
+  interactive: boolean
+  label: string | null
+}
+
+export type AgentChoice = KnownAgent | CommandAgent
+
+export function agentLabel(agent: AgentChoice): string {
+  return 'use' in agent ? agent.use : (agent.label ?? 'command')
+}
+
+/** Shell commands for the slot's root, with their placeholders already replaced. */
+export interface Commands {
+  build: string | null
+  lint: string | null
+  verify: string | null
+}
+
+export interface PlannedPackage extends Commands {
+  name: string
+  dir: string
+  /** Directories, of every kind of edge. */
+  dependsOn: string[]
+}
+
+export interface PlannedSlice extends Commands {
+  id: string
+  dir: string
+  /** What `{package}` stands for. */
+  packageName: string
+  /** Directories of the packages in which this slice owns files. */
+  packages: string[]
+  /** Globs from the root. One that starts with `!` takes paths away from the others. */
+  paths: string[]
+  /** Nearest predecessors. */
+  after: string[]
+  serial: boolean
+  notes: string | null
+  done: string | null
+  codemod: string | null
+  /** Candidate n uses `agents[(n - 1) % agents.length]`. Empty only when no agent is installed. */
+  agents: AgentChoice[]
+  candidates: number
+  matches: number | null
+  /** Files with a match or, with no `find`, all that it owns. */
+  files: number
+  complexity: 'low' | 'medium' | 'high'
+}
+
+export interface Search {
+  find: string
+  include: string[]
+  /** Also holds the spec's own path. */
+  exclude: string[]
+}
+
+export interface Lockfile {
+  path: string
+  /** Rewrites the lockfile from the manifests; runs at the slot's root. */
+  regenerate: string
+}
+
+export interface Budget {
+  tokens: number | null
+  usd: number | null
+}
+
+export type LandMode = 'review' | 'auto'
+export type Placement = 'worktree' | 'clone' | 'shared'
+export type Allowance = 'fewer-tests' | 'test-config'
+
+export interface Settings {
+  allow: Allowance[]
+  critic: AgentChoice | null
+  untested: 'hold' | 'land' | 'backfill' | 'skip'
+  workers: number
+  checkers: number
+  waves: number[]
+  repair: Rung[]
+  placement: Placement
+  /** Null leaves it to the face that approves the run. */
+  land: LandMode | null
+  /** Ignored files to copy into slots, as paths from the root with globs already expanded. */
+  copy: string[]
+  /** Message template with `{id}`, `{package}` and `{title}`. */
+  commit: string
+  hooks: boolean
+  budget: Budget
+  timeoutMs: number
+  checkTimeoutMs: number
+  stuckAfterMs: number
+}
+
+export interface Warning {
+  code: string
+  message: string
+  slice?: string
+}
+
+/** Everything a run needs, pinned to a base commit. It is stored with the run, so it stays plain JSON. */
+export interface Plan {
+  name: string
+  title: string
+  /** The spec without its front matter; it goes to every agent. */
+  body: string
+  base: string
+  /** The local or remote branch name that the base was taken from, without the remote's prefix. */
+  baseBranch: string | null
+  search: Search | null
+  setup: string | null
+  /** Whether `setup` came from the spec rather than from the manifests. */
+  customSetup: boolean
+  suite: string | null
+  lockfiles: Lockfile[]
+  packages: PlannedPackage[]
+  /** In dependency order, without skipped slices. */
+  slices: PlannedSlice[]
+  settings: Settings
+  warnings: Warning[]
+}

@@ -1,0 +1,145 @@
+import type { ChangeSize, CheckResult, Verdict } from './checks'
+import type { Budget, LandMode, Rung } from './plan'
+
+export type SliceStateName =
+  'waiting' | 'working' | 'checking' | 'ready' | 'landing' | 'landed' | 'needs-you' | 'dropped'
+
+/** `person` is a turn that someone began by typing to the agent or by editing its files. */
+export type Role = 'implement' | 'backfill' | 'codemod' | 'person' | Rung
+
+export type SuiteResult = 'passed' | 'failed' | 'already-failing' | null
+
+export interface Usage {
+  /** Without the cached tokens. */
+  input: number
+  output: number
+  cached: number
+  /** Null unless the agent reports dollars or the spec gives prices. */
+  usd: number | null
+}
+
+/** A live agent that cannot go on without a person. */
+export interface Attention {
+  kind: 'waiting' | 'stuck' | 'startup'
+  message: string
+}
+
+export interface Pause {
+  kind: 'person' | 'stopped' | 'wave' | 'suite' | 'budget' | 'provider' | 'startup' | 'branch' | 'error'
+  message: string
+}
+
+export interface AttemptView {
+  /** From 1, across the slice's candidates; what `restore` takes. */
+  number: number
+  candidate: number
+  role: Role
+  agent: string
+  verdict: Verdict | null
+  reason: string | null
+  /** The commit that it began from, and the commit that holds its result. */
+  start: string
+  snapshot: string | null
+  checks: CheckResult[]
+  startedAt: number
+  endedAt: number | null
+}
+
+export interface CandidateView {
+  number: number
+  /** Names its terminal. */
+  pane: string
+  agent: string
+  branch: string
+  activity: 'queued' | 'preparing' | 'working' | 'checking' | 'idle'
+  attention: Attention | null
+  verdict: Verdict | null
+  reason: string | null
+  /** From 1, once every candidate has finished. */
+  rank: number | null
+  /** Its diff is from `start` to `snapshot`. */
+  start: string | null
+  snapshot: string | null
+  size: ChangeSize | null
+  checks: CheckResult[]
+  tests: number | null
+  matchesLeft: number | null
+  usage: Usage | null
+  durationMs: number
+  memoryBytes: number | null
+}
+
+export interface PullRequest {
+  number: number
+  url: string
+}
+
+export interface SliceView {
+  id: string
+  dir: string
+  paths: string[]
+  state: SliceStateName
+  reason: string | null
+  verdict: Verdict | null
+  /** Its commit on the integration branch. */
+  commit: string | null
+  /** The message that Commit will use, or used. */
+  message: string
+  after: string[]
+  /** Predecessors that have not landed. */
+  waitingFor: string[]
+  attention: Attention | null
+  attempts: AttemptView[]
+  /** Rungs spent plus one, and the most there can be. */
+  step: number
+  steps: number
+  /** Never empty. */
+  candidates: CandidateView[]
+  /** The candidate that stands for the slice; null while several are running or await a pick. */
+  chosen: number | null
+  /** Failures that a person accepted. Null unless the slice was accepted without passing. */
+  waived: CheckResult[] | null
+  matches: number | null
+  usage: Usage | null
+  pullRequest: PullRequest | null
+  /** When it entered its state. */
+  since: number
+}
+
+export interface RunView {
+  name: string
+  title: string
+  /** The root of the user's checkout. */
+  repo: string
+  base: string
+  baseBranch: string | null
+  branch: string
+  tip: string
+  state: 'running' | 'paused' | 'finished'
+  pause: Pause | null
+  land: LandMode
+  suite: SuiteResult
+  /** When and how the suite last ran, or why it failed. */
+  suiteNote: string | null
+  /** The opening wave in progress; null once everything flows. */
+  wave: { number: number; size: number } | null
+  gate: { activity: 'idle' | 'checking' | 'suite'; batch: string[]; rounds: number }
+  matches: { total: number; left: number } | null
+  usage: Usage | null
+  budget: Budget
+  memoryBytes: number | null
+  /** An estimate from the slices that have finished; null until there are some. */
+  remainingMs: number | null
+  /** Things worth knowing that stop nothing, such as a stray write to the user's checkout. */
+  notices: string[]
+  pullRequest: PullRequest | null
+  /** The branch that the run was merged into. */
+  mergedInto: string | null
+  slices: SliceView[]
+  startedAt: number
+  updatedAt: number
+}
+
+export function paneId(slice: string, candidate: number): string {
+  return `${slice}#${candidate}`
+}

@@ -1,0 +1,48 @@
+import type { RunCommand } from '../contract/commands'
+import type { Plan } from '../contract/plan'
+import type { PullRequest, RunView } from '../contract/run'
+import type { Screen } from '../terminal/types'
+
+/**
+ * `attended`: a person can answer agents, so one that waits stays open (the app).
+ * `attachable`: as `unattended`, but a start-up dialog stays open for the caller to attach to (the CLI on a terminal).
+ * `unattended`: an agent that waits or is stuck is saved and ended.
+ * `record`: decisions are recorded and nothing is started.
+ */
+export type DriveMode = 'attended' | 'attachable' | 'unattended' | 'record'
+
+/** What the finishing steps tell a run. */
+export type FinishCommand =
+  /** Puts every landed commit through the gate again on top of `onto`, which becomes the base. */
+  | { type: 'rebase'; onto: string }
+  | { type: 'published'; slice: string | null; pullRequest: PullRequest }
+  | { type: 'merged'; into: string }
+
+export interface StoredRun {
+  view: RunView
+  plan: Plan
+  /** Holds the journal, the logs and the slots. */
+  dir: string
+}
+
+/** A run that this process owns. */
+export interface Run {
+  dir: string
+  plan(): Plan
+  view(): RunView
+  /** Called after each change; returns the way to unsubscribe. */
+  subscribe(listener: () => void): () => void
+  /** Resolves once the command is recorded; rejects with a Problem when it does not apply. */
+  send(command: RunCommand | FinishCommand): Promise<void>
+  /** Resolves when nothing is in progress and nothing can start. */
+  settled(): Promise<void>
+  screen(pane: string): Screen
+  /** The pane's diff as two commits, taken from its slot if the agent is at work. Null before it starts. */
+  range(pane: string): Promise<{ from: string; to: string } | null>
+  /** The pane's slot, filled with its latest result if it had none. Edits made there void the verdict. */
+  slotDir(pane: string): Promise<string>
+  /** A person's edit to one file, or its deletion; the slice is checked again. */
+  editFile(pane: string, path: string, content: Uint8Array | null): Promise<void>
+  /** Saves and ends live agents, removes the slots whose work is saved, and gives up ownership. */
+  close(): Promise<void>
+}

@@ -1,0 +1,91 @@
+import { simpleGit } from 'simple-git'
+import { ProblemError, messageOf } from '../contract/problem'
+import type { Env } from '../system/paths'
+
+/** Where git runs, and with what environment. */
+export interface GitPlace {
+  cwd: string
+  env: Env
+}
+
+export interface GitOptions {
+  /** Exit codes other than 0 that are answers, not failures. */
+  expect?: number[]
+  input?: string | Buffer
+  env?: Env
+  /** Hooks are off unless asked for, so that looking at a repository runs nothing from it. */
+  hooks?: boolean
+  config?: string[]
+}
+
+export interface GitResult {
+  code: number
+  stdout: Buffer
+  stderr: string
+}
+
+const ALWAYS = ['maintenance.auto=false', 'gc.auto=0', 'core.fsmonitor=false', 'core.quotePath=false']
+
+/** Variables that would point git at another repository than the one in `cwd`, as they do inside a hook. */
+const LOCATION =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|CONFIG_PARAMETERS|CONFIG)$/
+
+export function withoutGitLocation(env: Env): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION.test(name)))
+}
+
+/** The one way to run git. Any exit code that the caller did not declare throws, with git's own words. */
+export async function runGit(place: GitPlace, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const env = {
+    ...withoutGitLocation(place.env),
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_TERMINAL_PROMPT: '0',
+    LANGUAGE: 'en',
+    ...options.env,
+  }
+  const outcome: { result?: GitResult } = {}
+  const fail = (why: string): ProblemError =>
+    new ProblemError({
+      code: /No space left on device/.test(why) ? 'disk-full' : 'git-failed',
+      message: `git ${args.join(' ').slice(0, 200)} failed: ${why.trim()}`,
+      hint: 'Fix what git reports, then try again.',
+    })
+  try {
+    await simpleGit({
+      baseDir: place.cwd,
+      config: [...ALWAYS, ...(options.hooks ? [] : ['core.hooksPath=/dev/null']), ...(options.config ?? [])],
+      // The environment is the user's own and every argument is Sheaf's, so simple-git's guards have nothing to stop.
+      allowEnvironment: Object.keys(env),
+      allowConfig: ['*'],
+      unsafe: { allowAbbreviatedOptions: true },
+      // Finishing on `exit` truncates large output, and the default error handler takes silent failures for success.
+      completion: { onClose: true, onExit: false },
+      input: () => Buffer.from(options.input ?? ''),
+      errors: (_error, { exitCode, stdOut, stdErr }) => {
+        outcome.result = { code: exitCode, stdout: Buffer.concat(stdOut), stderr: Buffer.concat(stdErr).toString() }
+        // Stops simple-git from decoding a second copy of the output.
+        stdOut.length = 0
+        return undefined
+      },
+    })
+      .env(env)
+      // simple-git waits 50 ms for a command that printed nothing; an empty chunk counts as output.
+      .outputHandler((_command, stdout) => queueMicrotask(() => stdout.emit('data', Buffer.alloc(0))))
+      .raw(args)
+  } catch (error) {
+    throw fail(messageOf(error))
+  }
+  const { result } = outcome
+  if (result && (result.code === 0 || options.expect?.includes(result.code))) return result
+  throw fail(result?.stderr || result?.stdout.toString() || `exit code ${result?.code}`)
+}
+
+/** Standard output without its last newline. */
+export async function gitText(place: GitPlace, args: string[], options?: GitOptions): Promise<string> {
+  return (await runGit(place, args, options)).stdout.toString().replace(/\n$/, '')
+}
+
+/** The fields of a `-z` listing. */
+export async function gitFields(place: GitPlace, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await runGit(place, args, options)).stdout.toString().split('\0').slice(0, -1)
+}

@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import envPaths from 'env-paths'
+
+export type Env = Record<string, string>
+
+export function ownEnv(): Env {
+  return Object.fromEntries(
+    Object.entries(process.env).filter((entry): entry is [string, string] => entry[1] !== undefined),
+  )
+}
+
+export function sheafHome(env: Env): string {
+  return env.SHEAF_HOME ? resolve(env.SHEAF_HOME) : envPaths('sheaf', { suffix: '' }).data
+}
+
+/** A path under `resources/`, from the source tree, a build or an installed package alike. */
+export function resourcePath(...parts: string[]): string {
+  let dir = dirname(fileURLToPath(import.meta.url))
+  while (!existsSync(join(dir, 'resources', 'prompts')) && dirname(dir) !== dir) dir = dirname(dir)
+  return join(dir, 'resources', ...parts)
+}
