@@ -1,0 +1,3 @@
+import { build } from './build'
+
+export default () => build('build:cli')

@@ -1,0 +1,48 @@
+import { resolve } from 'node:path'
+import react from '@vitejs/plugin-react'
+import { type MainViteConfig, type UserConfig, defineConfig } from 'electron-vite'
+import { provideElectron } from './src-main/cli/electron/provide'
+
+/** Native modules are loaded from node_modules; everything else is bundled. */
+const NATIVE = ['node-pty', 'libsql']
+
+function mainConfig(input: Record<string, string>, emptyOutDir: boolean): MainViteConfig {
+  return {
+    build: {
+      // The CLI runs on Node as well as inside Electron.
+      target: 'node20.19',
+      externalizeDeps: false,
+      emptyOutDir,
+      rolldownOptions: { input, external: NATIVE, output: { chunkFileNames: 'chunks/[name]-[hash].js' } },
+    },
+  }
+}
+
+export default defineConfig(async ({ command, mode }): Promise<UserConfig> => {
+  const cli = resolve('src-main/cli.ts')
+  // `--mode cli` builds the command line alone, and leaves an earlier build of the app usable.
+  if (mode === 'cli') return { main: mainConfig({ cli }, false) }
+  if (command === 'serve') process.env.ELECTRON_EXEC_PATH = await provideElectron()
+  return {
+    main: mainConfig({ index: resolve('src-main/index.ts'), cli }, true),
+    preload: {
+      build: {
+        externalizeDeps: false,
+        // A sandboxed preload cannot be an ES module.
+        rolldownOptions: { input: resolve('src-preload/index.ts'), output: { format: 'cjs' } },
+      },
+    },
+    renderer: {
+      root: 'src-renderer',
+      plugins: [react()],
+      worker: { format: 'es' },
+      build: {
+        outDir: resolve('out/renderer'),
+        emptyOutDir: true,
+        // The content security policy allows no data: fonts or scripts.
+        assetsInlineLimit: 0,
+        rolldownOptions: { input: resolve('src-renderer/index.html') },
+      },
+    },
+  }
+})
