@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto'
+import type { PatternGroup, Sensitivity } from '../../contract/review'
+import { isLockfile, isManifest, isTestFile } from '../file-kinds'
+import type { SignedHunk } from './file-hunks'
+
+const CONFIGURATION =
+  /(^|\/)(\.[^/]+|[^/]+\.(config|conf|workspace)\.[^/]+|[jt]sconfig[^/]*\.json|(turbo|nx|lerna|project|biome|deno)\.jsonc?|[^/]+\.(toml|ini|cfg|properties|ya?ml|gradle)|Makefile|Dockerfile[^/]*|Jenkinsfile|CODEOWNERS|conftest\.py)$|(^|\/)\.(github|circleci|ci|husky|cargo|mvn)\//
+
+function sensitivityOf(path: string): Sensitivity | null {
+  if (isLockfile(path)) return 'lockfile'
+  if (isTestFile(path) || path.endsWith('.snap')) return 'tests'
+  return isManifest(path) || CONFIGURATION.test(path) ? 'configuration' : null
+}
+
+/** Tests, configuration and lockfiles first; within each part the rarest first, then the least widespread. */
+export function groupHunks(hunks: readonly SignedHunk[]): PatternGroup[] {
+  const groups = new Map<string, PatternGroup>()
+  for (const { hunk, signature } of hunks) {
+    const sensitivity = sensitivityOf(hunk.file)
+    const id = createHash('sha1').update(`${sensitivity} ${signature.key}`).digest('hex').slice(0, 16)
+    const group = groups.get(id) ?? { id, summary: signature.summary, sensitivity, hunks: [] }
+    group.hunks.push(hunk)
+    groups.set(id, group)
+  }
+  const spread = (group: PatternGroup): number => new Set(group.hunks.map((hunk) => hunk.slice)).size
+  return [...groups.values()].sort(
+    (a, b) =>
+      Number(a.sensitivity === null) - Number(b.sensitivity === null) ||
+      a.hunks.length - b.hunks.length ||
+      spread(a) - spread(b),
+  )
+}

@@ -1,0 +1,128 @@
+import { diffArrays } from 'diff'
+import { isString, isWord, openStrings, tokenize } from './tokens'
+
+/** Hunks with equal keys make the same change. */
+export interface Signature {
+  key: string
+  summary: string
+}
+
+interface Edit {
+  removed: string[]
+  added: string[]
+  /** Where punctuation stands is all that tells `f({ a }, b)` from `f(a, { b })`. */
+  anchor: string
+}
+
+/** Beyond this a hunk is a rewrite, and equal only to an identical one. */
+const MAX_CHANGED_TOKENS = 400
+const MAX_SUMMARY = 90
+
+const indentOf = (lines: readonly string[]): string[] =>
+  lines.filter((line) => line.trim() !== '').map((line) => /^\s*/.exec(line)?.[0] ?? '')
+
+/** Indentation is meaning in some languages, so a shift is part of the change. */
+function indentShift(removed: readonly string[], added: readonly string[]): string {
+  const before = indentOf(removed)
+  const after = indentOf(added)
+  const shifts = before.slice(0, before.length === after.length ? undefined : 1).map((old, at) => {
+    const now = after[at] ?? old
+    if (now === old) return ''
+    return now.includes('\t') === old.includes('\t') ? String(now.length - old.length) : 'tabs'
+  })
+  return [...new Set(shifts)].join()
+}
+
+/** Names each token that also stands on the other side by its order of appearance, and leaves the rest as they are. */
+function carriedNames(before: string[], after: string[]): (side: string[], at: number) => string {
+  const members = (side: string[]): Set<string> => new Set(side.filter((_, at) => side[at - 1] === '.'))
+  const onLeft = { all: new Set(before), members: members(before) }
+  const onRight = { all: new Set(after), members: members(after) }
+  const numbers = new Map<string, number>()
+  return (side, at) => {
+    const token = side[at] ?? ''
+    const other = side === before ? onRight : onLeft
+    // The `error` of a new `logger.error` is not carried over from a variable called `error`.
+    if (!isWord(token) || !(side[at - 1] === '.' ? other.members : other.all).has(token)) return token
+    if (!numbers.has(token)) numbers.set(token, numbers.size + 1)
+    return `‹${numbers.get(token)}›`
+  }
+}
+
+function editsBetween(before: string[], after: string[]): Edit[] | null {
+  const parts = diffArrays(before, after, { maxEditLength: MAX_CHANGED_TOKENS })
+  if (!parts) return null
+  const nameOf = carriedNames(before, after)
+  const edits: Edit[] = []
+  let [left, right] = [0, 0]
+  let edit: Edit = { removed: [], added: [], anchor: '' }
+  const finish = (): void => {
+    const changed = [...edit.removed, ...edit.added]
+    if (changed.length === 0) return
+    if (!changed.some(isWord) && (edit.removed.length === 0 || edit.added.length === 0)) {
+      const previous = after[right - edit.added.length - 1] ?? ''
+      const next = after[right] ?? ''
+      if (/^[([{]/.test(changed.join(''))) edit.anchor = /^[(,]$/.test(previous) ? previous : ''
+      else if (/[)\]}]$/.test(changed.join(''))) edit.anchor = /^[),]$/.test(next) ? next : ''
+    }
+    edits.push(edit)
+    edit = { removed: [], added: [], anchor: '' }
+  }
+  for (const part of parts) {
+    if (part.removed) edit.removed.push(...part.value.map(() => nameOf(before, left++)))
+    else if (part.added) edit.added.push(...part.value.map(() => nameOf(after, right++)))
+    else {
+      finish()
+      left += part.value.length
+      right += part.value.length
+    }
+  }
+  finish()
+  return edits
+}
+
+/** The same edits twice on one line are the same change. */
+function withoutRepeats(edits: Edit[]): Edit[] {
+  const keys = edits.map((edit) => JSON.stringify(edit))
+  const period = keys.findIndex(
+    (_, last) => keys.length % (last + 1) === 0 && keys.every((key, at) => key === keys[at % (last + 1)]),
+  )
+  return edits.slice(0, period + 1)
+}
+
+function describe({ removed, added }: Edit): string {
+  const spaced = (tokens: string[]): string =>
+    tokens.reduce((text, token, at) => text + (isWord(token) && isWord(tokens[at - 1] ?? '') ? ' ' : '') + token, '')
+  if (removed.length === 0) return `+ ${spaced(added)}`
+  return added.length === 0 ? `− ${spaced(removed)}` : `${spaced(removed)} → ${spaced(added)}`
+}
+
+const shortened = (text: string): string => (text.length > MAX_SUMMARY ? `${text.slice(0, MAX_SUMMARY)}…` : text)
+
+/** Lines with nothing on the other side carry over only the names of their place, as in `getLogger('billing')`. */
+function oneSided(sign: string, lines: readonly string[], ownNames: readonly string[]): Signature {
+  const tokens = tokenize(lines).map((token) =>
+    isString(token) && ownNames.includes(token.slice(1, -1)) ? '‹own name›' : token,
+  )
+  const first = lines.find((line) => line.trim() !== '')?.trim() ?? 'blank lines'
+  return { key: JSON.stringify([sign, tokens]), summary: shortened(`${sign} ${first}`) }
+}
+
+/** What a hunk alters, without the names and literals that it carries over. */
+export function signatureOf(
+  removed: readonly string[],
+  added: readonly string[],
+  ownNames: readonly string[] = [],
+): Signature {
+  const before = tokenize(removed)
+  const after = tokenize(added)
+  if (before.length + after.length === 0) return { key: 'blank', summary: 'Blank lines' }
+  if (before.length === 0) return oneSided('+', added, ownNames)
+  if (after.length === 0) return oneSided('−', removed, ownNames)
+  const edits = editsBetween(openStrings(before, after), openStrings(after, before))
+  if (!edits) return { key: JSON.stringify([removed, added]), summary: `Rewrites ${removed.length} lines` }
+  const distinct = withoutRepeats(edits)
+  const shift = indentShift(removed, added)
+  const summary = distinct.length > 0 ? distinct.map(describe).join('  ') : shift ? 'Indentation' : 'Spacing'
+  return { key: JSON.stringify([distinct, shift]), summary: shortened(summary) }
+}

@@ -1,0 +1,57 @@
+import type { FileChange } from '../contract/checks'
+import type { PatternGroup } from '../contract/review'
+import type { RunView, SliceView } from '../contract/run'
+import { type SignedHunk, fileHunks } from '../core/patterns/file-hunks'
+import { groupHunks } from '../core/patterns/group'
+import { parseChanges } from '../git/changes'
+import { type GitPlace, gitFields } from '../git/runner'
+import { loadSides } from './sides'
+
+export interface SliceChanges {
+  slice: string
+  files: FileChange[]
+}
+
+/** Bounds memory, and lets the event loop turn on a large branch. */
+const FILES_PER_READ = 200
+
+/** A commit, then what to compare it with if not its parent, as `diff-tree --stdin` takes them. */
+function commitsOf(slice: SliceView, withReady: boolean): string[] {
+  if (slice.state === 'landed') return slice.commit ? [slice.commit] : []
+  if (!withReady || (slice.state !== 'ready' && slice.state !== 'landing')) return []
+  const chosen = slice.candidates.find((candidate) => candidate.number === slice.chosen)
+  return chosen?.snapshot && chosen.start ? [chosen.snapshot, chosen.start] : []
+}
+
+/** What each landed slice changed, in one git call; `withReady` adds those that wait for their commit. */
+export async function branchChanges(repo: GitPlace, view: RunView, withReady: boolean): Promise<SliceChanges[]> {
+  const asked = view.slices
+    .map((slice) => ({ slice: slice.id, commits: commitsOf(slice, withReady) }))
+    .filter(({ commits }) => commits.length > 0)
+  if (asked.length === 0) return []
+  const input = asked.map(({ commits }) => `${commits.join(' ')}\n`).join('')
+  const args = ['diff-tree', '--stdin', '--always', '-r', '-z', '-M', '--raw', '--numstat']
+  const fields = await gitFields(repo, args, { input })
+  let start = 0
+  return asked.map(({ slice }, at) => {
+    const next = asked[at + 1]?.commits[0]
+    const end = next === undefined ? fields.length : fields.indexOf(next, start + 1)
+    const files = parseChanges(fields.slice(start + 1, end))
+    start = end
+    return { slice, files }
+  })
+}
+
+export async function patternsOf(repo: GitPlace, changes: readonly SliceChanges[]): Promise<PatternGroup[]> {
+  const files = changes.flatMap(({ slice, files }) => files.map((file) => ({ slice, file })))
+  const hunks: SignedHunk[][] = []
+  for (let at = 0; at < files.length; at += FILES_PER_READ) {
+    const batch = files.slice(at, at + FILES_PER_READ)
+    const sidesOf = await loadSides(
+      repo,
+      batch.map(({ file }) => file),
+    )
+    for (const { slice, file } of batch) hunks.push(fileHunks(slice, file, sidesOf(file)))
+  }
+  return groupHunks(hunks.flat())
+}

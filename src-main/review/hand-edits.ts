@@ -1,0 +1,70 @@
+import type { FileChange } from '../contract/checks'
+import { refuse } from '../contract/problem'
+import { type Changes, isPlainFile } from '../contract/review'
+import type { Run } from '../engine/types'
+import { changesBetween } from '../git/changes'
+import { type GitPlace, gitText, runGit } from '../git/runner'
+import { readBlobs } from '../git/trees'
+import { decodeText, encodeLike } from './text'
+
+type Panes = Pick<Run, 'range' | 'slotDir' | 'editFile'>
+
+/** A file of a pane's diff, as the person saw it. */
+export interface SeenFile {
+  pane: string
+  path: string
+  blob: string | null
+}
+
+export async function paneChanges(repo: GitPlace, run: Pick<Run, 'range'>, pane: string): Promise<Changes | null> {
+  const range = await run.range(pane)
+  return range && { ...range, files: await changesBetween(repo, range.from, range.to) }
+}
+
+/** Only files of the diff can be written, and only over the version that the person saw. */
+async function unchangedSince(repo: GitPlace, run: Panes, seen: SeenFile): Promise<FileChange> {
+  const change = (await paneChanges(repo, run, seen.pane))?.files.find((file) => file.path === seen.path)
+  if (!change || change.newBlob !== seen.blob) {
+    refuse(
+      'changed-meanwhile',
+      `${seen.path} changed after you opened it, so nothing was written.`,
+      'Copy what you want to keep, discard your edit to see the new version, and edit that.',
+    )
+  }
+  if (!isPlainFile(change.oldMode) || !isPlainFile(change.newMode)) {
+    refuse('not-editable', `${seen.path} is a link or a submodule.`, 'Open a shell in the slot and change it there.')
+  }
+  return change
+}
+
+async function contentOf(repo: GitPlace, blob: string | null): Promise<Buffer | null> {
+  if (blob === null) return null
+  return (
+    (await readBlobs(repo, [blob])).get(blob) ??
+    refuse('version-gone', 'git no longer has this version of the file.', 'Open the diff again.')
+  )
+}
+
+/** Attributes such as `eol` and `working-tree-encoding` make a file on disk differ from what git stores. */
+async function write(repo: GitPlace, run: Panes, pane: string, path: string, stored: Buffer | null): Promise<void> {
+  if (stored === null) return run.editFile(pane, path, null)
+  const slot = { env: repo.env, cwd: await run.slotDir(pane) }
+  const blob = await gitText(slot, ['hash-object', '-w', '--no-filters', '--stdin'], { input: stored })
+  await run.editFile(pane, path, (await runGit(slot, ['cat-file', '--filters', `--path=${path}`, blob])).stdout)
+}
+
+export async function saveEdit(repo: GitPlace, run: Panes, seen: SeenFile, text: string): Promise<void> {
+  const change = await unchangedSince(repo, run, seen)
+  const content = await contentOf(repo, change.newBlob)
+  const original = content && decodeText(content)
+  if (!original)
+    refuse('not-editable', `${seen.path} is not a text file.`, 'Revert the file, or change it in the slot.')
+  await write(repo, run, seen.pane, seen.path, encodeLike(original, text))
+}
+
+/** Puts a file back as it was before the slice began, under its old name. */
+export async function revertFile(repo: GitPlace, run: Panes, seen: SeenFile): Promise<void> {
+  const change = await unchangedSince(repo, run, seen)
+  await write(repo, run, seen.pane, change.from ?? change.path, await contentOf(repo, change.oldBlob))
+  if (change.from !== null) await write(repo, run, seen.pane, change.path, null)
+}
