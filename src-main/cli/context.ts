@@ -1,0 +1,102 @@
+import { createInterface } from 'node:readline/promises'
+import { refuse } from '../contract/problem'
+import type { Repo } from '../git/repository'
+import type { Env } from '../system/paths'
+import { render, renderJson } from './text'
+
+export const EXIT = { done: 0, needsPerson: 1, refused: 2, interrupted: 130 } as const
+
+/** What every command gets. All text goes out through it, which is what keeps escape sequences off the terminal. */
+export interface Cli {
+  /** Whether `--json` was given. */
+  json: boolean
+  /** Where text for a person goes: stdout, or stderr under `--json`. */
+  stream: NodeJS.WriteStream
+  /** Whether a person is there to answer. */
+  interactive: boolean
+  exitCode: number
+  /** The login shell's environment. */
+  env(): Promise<Env>
+  /** The repository of the current directory. */
+  repo(): Promise<Repo>
+  /** Prints lines for a person. */
+  print(text: string | readonly string[]): void
+  /** Prints a line on stderr, so that it stays out of a piped result. */
+  progress(text: string): void
+  /** The command's outcome: the document under `--json`, otherwise the text. */
+  result(document: unknown, text: string | readonly string[]): void
+  /** Returns once approved, by `--yes` or by a person; refuses otherwise. */
+  approve(question: string, yes: boolean | undefined): Promise<void>
+  /** From now on Ctrl+C, SIGTERM and SIGHUP abort this signal rather than end the process, and the exit code is 130. */
+  interruption(): AbortSignal
+  interrupted(): boolean
+}
+
+export function wantsColour(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
+}
+
+function writeLines(stream: NodeJS.WriteStream, text: string | readonly string[]): void {
+  if (text.length === 0 && typeof text !== 'string') return
+  const joined = typeof text === 'string' ? text.replace(/\n$/, '') : text.join('\n')
+  stream.write(`${render(joined, wantsColour(stream))}\n`)
+}
+
+async function ask(question: string, output: NodeJS.WriteStream): Promise<string | null> {
+  const lines = createInterface({ input: process.stdin, output })
+  const closed = new Promise<null>((resolve) => lines.once('close', () => resolve(null)))
+  try {
+    return await Promise.race([lines.question(render(question, wantsColour(output))).catch(() => null), closed])
+  } finally {
+    lines.close()
+  }
+}
+
+export function createCli(json: boolean): Cli {
+  const stream = json ? process.stderr : process.stdout
+  const stop = new AbortController()
+  let env: Promise<Env> | undefined
+  let listening = false
+  const cli: Cli = {
+    json,
+    stream,
+    interactive: Boolean(process.stdin.isTTY && stream.isTTY),
+    exitCode: EXIT.done,
+    env: () => (env ??= import('../system/paths').then(({ ownEnv }) => ownEnv())),
+    async repo() {
+      const { openRepo } = await import('../git/repository')
+      return openRepo(process.cwd(), await cli.env())
+    },
+    print: (text) => writeLines(stream, text),
+    progress: (text) => writeLines(process.stderr, text),
+    result(document, text) {
+      if (json) process.stdout.write(`${renderJson(document)}\n`)
+      else writeLines(process.stdout, text)
+    },
+    async approve(question, yes) {
+      if (yes) return
+      if (!process.stdin.isTTY) {
+        refuse(
+          'needs-approval',
+          'This needs your approval, and there is no terminal to ask on.',
+          'Run the command again with --yes.',
+        )
+      }
+      const answer = await ask(`${question} [y/N] `, stream.isTTY ? stream : process.stderr)
+      if (answer === null) {
+        process.stderr.write('\n')
+        stop.abort()
+      }
+      if (!/^y(es)?$/i.test(answer?.trim() ?? '')) {
+        refuse('declined', 'Not approved, so nothing was done.', 'Run the command again when you are ready.')
+      }
+    },
+    interruption() {
+      if (!listening) for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort())
+      listening = true
+      return stop.signal
+    },
+    interrupted: () => stop.signal.aborted,
+  }
+  return cli
+}

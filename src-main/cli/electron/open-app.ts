@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { refuse } from '../../contract/problem'
+import { openRepo } from '../../git/repository'
+import { ownEnv, resourcePath } from '../../system/paths'
+import type { Cli } from '../context'
+import { explainLaunchFailure, hasDisplay } from './launch-failure'
+import { provideElectron } from './provide'
+
+const KEPT_OUTPUT = 16_000
+
+/** Runs the app until it is closed. Chromium's own chatter is shown only if it fails. */
+async function runElectron(executable: string, args: string[], signal: AbortSignal): Promise<void> {
+  const env = ownEnv()
+  delete env.ELECTRON_RUN_AS_NODE
+  const child = spawn(executable, args, { env, stdio: ['ignore', 'ignore', 'pipe'] })
+  let output = ''
+  child.stderr.on('data', (bytes: Buffer) => (output = (output + bytes.toString()).slice(-KEPT_OUTPUT)))
+  signal.addEventListener('abort', () => child.kill('SIGTERM'))
+  const ending = await new Promise<string | null>((resolve) => {
+    child.once('error', (error) => resolve(error.message))
+    // Not `close`: a program that the app opened, such as an editor, may hold the pipe for hours.
+    child.once('exit', (code, name) => setTimeout(resolve, 50, code === 0 ? null : (name ?? `exit code ${code}`)))
+  })
+  child.stderr.destroy()
+  if (ending === null || signal.aborted) return
+  const { code, message, hint } = explainLaunchFailure(executable, ending, output)
+  refuse(code, message, hint)
+}
+
+export async function openApp(cli: Cli, dir: string | undefined, commands: readonly string[]): Promise<void> {
+  if (dir !== undefined && !existsSync(dir)) {
+    refuse('usage', `There is no command or folder called ${dir}.`, `The commands are ${commands.join(', ')}.`)
+  }
+  const repo = dir === undefined ? null : await openRepo(dir, await cli.env())
+  if (!hasDisplay()) {
+    refuse(
+      'no-display',
+      'There is no display to open the app on: neither DISPLAY nor WAYLAND_DISPLAY is set.',
+      'Run it from a desktop session, or stay in the terminal with `sheaf demo` and `sheaf run`.',
+    )
+  }
+  const executable = await provideElectron()
+  // Chromium does not start its sandbox for root.
+  const unsandboxed = process.getuid?.() === 0 || process.env.SHEAF_NO_SANDBOX === '1'
+  const args = [
+    ...(unsandboxed ? ['--no-sandbox'] : []),
+    dirname(resourcePath()),
+    ...(repo ? [`--open=${repo.root}`] : []),
+  ]
+  cli.progress('Opening Sheaf. This command ends when the app is closed.')
+  await runElectron(executable, args, cli.interruption())
+}
