@@ -1,0 +1,54 @@
+import { shellQuote } from '../shell'
+
+export interface Placeholders {
+  dir: string
+  package: string
+  id: string
+}
+
+/** Replaces `{dir}`, `{package}` and `{id}`, quoted to suit where they stand, so that a name is never run as code. */
+export function expandCommand(template: string, values: Placeholders): string {
+  /** Open quotes and substitutions, innermost last. */
+  const open: string[] = []
+  return template.replace(/\$?\{(dir|package|id)\}|\$\(|\\'|\\.|['"()]/gs, (token, key?: keyof Placeholders) => {
+    const context = open.at(-1)
+    if (key) {
+      // `${dir}` is the shell's own variable.
+      if (token.startsWith('$')) return token
+      if (context === "'") return values[key].replaceAll("'", `'\\''`)
+      return context === '"' ? values[key].replace(/["$`\\]/g, '\\$&') : shellQuote(values[key])
+    }
+    if (context === "'") {
+      if (token.endsWith("'")) open.pop()
+    } else if (token === (context === '(' ? ')' : context)) open.pop()
+    else if (token === '$(') open.push('(')
+    else if (context !== '"' && /^['"(]$/.test(token)) open.push(token)
+    return token
+  })
+}
+
+/** One command that runs each distinct one from the same directory and stops at the first failure. */
+export function allOf(commands: readonly (string | null)[]): string | null {
+  const distinct = [...new Set(commands)].filter((command) => command !== null)
+  if (distinct.length <= 1) return distinct[0] ?? null
+  const isolate = (command: string): string => {
+    if (/[#\n]/.test(command)) return `(\n${command}\n)`
+    if (!/[;&|]|^(cd|exit|exec|export|set)\b/.test(command)) return command
+    return command.startsWith('(') ? `( ${command} )` : `(${command})`
+  }
+  return distinct.map(isolate).join(' && ')
+}
+
+/** Keeps a directory whose name starts with a dash from being read as an option. */
+export const pathWord = (path: string): string => shellQuote(path.startsWith('-') ? `./${path}` : path)
+
+export const inDir = (dir: string, command: string): string =>
+  dir === '.' ? command : `cd ${pathWord(dir)} && ${command}`
+
+/** The words of a simple command, still in their quotes, with operators as words of their own. */
+export function shellWords(line: string): string[] {
+  return line.match(/&&|\|\||[;|&]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|&])+/g) ?? []
+}
+
+export const unquote = (word: string): string =>
+  word.replace(/'([^']*)'|"([^"]*)"/g, (_all, single?: string, double?: string) => single ?? double ?? '')

@@ -1,0 +1,88 @@
+import type { AgentChoice, AgentName, Commands, Lockfile, Settings, Warning } from '../../contract/plan'
+
+/** A command template; false turns the step off, and undefined leaves it to detection. */
+export type CommandSetting = string | false | undefined
+
+export const STEPS = ['build', 'lint', 'verify'] as const satisfies (keyof Commands)[]
+
+export type StepSettings = Partial<Record<keyof Commands | 'done' | 'codemod', CommandSetting>>
+
+export interface SliceSpec extends StepSettings {
+  id: string
+  paths: string[]
+  after: string[]
+  merge: string[]
+  first?: boolean
+  serial?: boolean
+  skip?: boolean
+  notes?: string
+  agents?: AgentChoice[]
+  candidates?: number
+}
+
+/** A spec, validated and with its fixed defaults filled in. */
+export interface Spec extends StepSettings {
+  name: string
+  title: string
+  body: string
+  base: string
+  find?: string
+  include: string[]
+  exclude: string[]
+  agents?: AgentChoice[]
+  /** True stands for the batch's first agent. */
+  critic: AgentChoice | boolean
+  setup: CommandSetting
+  suite: CommandSetting
+  order: 'dependencies' | 'parallel'
+  candidates: number
+  maxSlices?: number
+  checkers?: number
+  copy: string[]
+  commit?: string
+  settings: Omit<Settings, 'critic' | 'checkers' | 'copy' | 'commit'>
+  slices: SliceSpec[]
+  /** Such as "refactor.md, line 4", for the key at this path. */
+  where(...path: (string | number)[]): string
+}
+
+export interface Edge {
+  dir: string
+  /** Development, test, peer or optional: it gives way when it would close a cycle. */
+  soft: boolean
+}
+
+export interface Package extends Commands {
+  name: string
+  dir: string
+  edges: Edge[]
+  /** Test files outside its directory that are its own. */
+  outsideTests?: string[]
+  /** With no `verify`: the command that would run its tests once it has some. */
+  futureVerify?: string | null
+}
+
+/** What the manifests say. */
+export interface Workspace {
+  packages: Package[]
+  setup: string | null
+  suite: string | null
+  /** Runs the tests that lie outside every package. */
+  rootVerify: string | null
+  lockfiles: Lockfile[]
+  warnings: Warning[]
+}
+
+/** Everything that planning needs to know about the repository and the machine. */
+export interface Facts {
+  base: string
+  baseBranch: string | null
+  /** Every path at the base. */
+  files: string[]
+  /** Occurrences of `find` by path or, with no `find`, 0 for every file in scope. */
+  affected: Map<string, number>
+  /** For a test file, the repository's paths that it imports, possibly without their extensions. */
+  testImports: Map<string, string[]>
+  workspace: Workspace
+  installed: AgentName[]
+}
