@@ -1,0 +1,18 @@
+import type { z } from 'zod'
+import type { AnswerOf, Request } from '../../contract/ipc/request'
+import type { Session } from '../session'
+import type { Settings } from '../settings'
+import type { AppWindow } from '../window'
+
+export interface Context {
+  session: Session
+  settings: Settings
+  window: AppWindow
+}
+
+/** One function for each row of a request table. Its input is already valid; what it throws reaches the page as a Problem. */
+export type Handlers<Table extends Record<string, Request>> = {
+  [Name in keyof Table]: (
+    input: z.output<Table[Name]['input']>,
+  ) => AnswerOf<Table[Name]> | Promise<AnswerOf<Table[Name]>>
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod'
+import { type Reply, type RequestName, requests } from '../../contract/ipc'
+import { refuse, toProblem } from '../../contract/problem'
+import type { Context, Handlers } from './context'
+import { runHandlers } from './run'
+import { windowHandlers } from './window'
+
+const isRequest = (name: unknown): name is RequestName => typeof name === 'string' && Object.hasOwn(requests, name)
+
+/** The one door from the page: it checks the name and the input, and turns any failure into a Problem. */
+export function createAnswerer(context: Context): (name: unknown, input: unknown) => Promise<Reply<unknown>> {
+  const handlers: Handlers<typeof requests> = {
+    ...windowHandlers(context),
+    ...runHandlers(context),
+  }
+  return async (name, input) => {
+    try {
+      if (!isRequest(name)) refuse('bad-request', 'The page made a request that does not exist.', 'Reload the window.')
+      const parsed = requests[name].input.safeParse(input)
+      if (!parsed.success) {
+        refuse('bad-request', `${name} was refused: ${z.prettifyError(parsed.error)}`, 'Correct it, then try again.')
+      }
+      return { value: await Reflect.apply(handlers[name], null, [parsed.data]) }
+    } catch (error) {
+      return { problem: toProblem(error) }
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import type { runRequests } from '../../contract/ipc/run'
+import type { Context, Handlers } from './context'
+
+export function runHandlers({ session }: Context): Handlers<typeof runRequests> {
+  return {
+    async 'run.send'(command) {
+      await session.run().send(command)
+      session.flush()
+    },
+  }
+}

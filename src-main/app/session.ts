@@ -1,0 +1,140 @@
+import { basename } from 'node:path'
+import type { SessionView } from '../contract/ipc/events'
+import { type Problem, ProblemError, refuse } from '../contract/problem'
+import type { RunView } from '../contract/run'
+import type { Run, StoredRun } from '../engine/types'
+import type { Repo } from '../git/repository'
+import { throttle, trackChanges } from './run-updates'
+import type { Send } from './window'
+
+const UPDATE_INTERVAL_MS = 100
+const READ_INTERVAL_MS = 1000
+
+/** A run that this app drives, whether or not the window shows it. */
+export interface Driven {
+  repo: Repo
+  run: Run
+}
+
+/** A run that another process owns. */
+export interface Watched {
+  repo: Repo
+  stored: StoredRun
+  reason: Problem
+  read(): StoredRun
+}
+
+type Shown = { repo: Repo | null } | Driven | Watched
+
+/** What the window looks at, and the runs that go on behind it. */
+export interface Session {
+  /** The open repository. This and the next two refuse when there is none. */
+  repo(): Repo
+  /** The run in view, which this app must own. */
+  run(): Run
+  /** The run in view, also when another process owns it. */
+  stored(): StoredRun
+  view(): SessionView
+  /** Shows a repository with no run, or nothing. Runs that were driven go on. */
+  showRepo(repo: Repo | null): void
+  /** Drives and shows a run that was just started or opened. */
+  adopt(repo: Repo, run: Run): void
+  watch(watched: Watched): void
+  /** Closes the run in view and keeps its repository open, as cleaning up needs. */
+  release(): Promise<void>
+  driven(): Driven[]
+  /** Called, throttled, when any driven run changes. */
+  onChange(listener: () => void): void
+  /** Sends what changed now, so that the page has it before the answer to the request that caused it. */
+  flush(): void
+  closeAll(): Promise<void>
+}
+
+export function createSession(send: Send): Session {
+  const driven = new Map<Run, Driven & { unsubscribe(): void }>()
+  const listeners: (() => void)[] = []
+  let shown: Shown = { repo: null }
+  let changesOf: ReturnType<typeof trackChanges> | null = null
+  let reading: NodeJS.Timeout | undefined
+
+  const runView = (): RunView | null =>
+    'run' in shown ? shown.run.view() : 'stored' in shown ? shown.stored.view : null
+
+  const view = (): SessionView => ({
+    repo: shown.repo && { root: shown.repo.root, name: basename(shown.repo.root) },
+    run: runView(),
+    readOnly: 'reason' in shown ? shown.reason : null,
+  })
+
+  function flush(): void {
+    const current = runView()
+    const update = current && changesOf?.(current)
+    if (update) send('run.updated', update)
+  }
+
+  const changed = throttle(UPDATE_INTERVAL_MS, () => {
+    flush()
+    for (const listener of listeners) listener()
+  })
+
+  function show(next: Shown): void {
+    clearInterval(reading)
+    shown = next
+    const session = view()
+    changesOf = session.run && trackChanges(session.run)
+    send('session.changed', session)
+    changed()
+  }
+
+  async function close(run: Run): Promise<void> {
+    driven.get(run)?.unsubscribe()
+    driven.delete(run)
+    await run.close()
+  }
+
+  const noRun = (): never => refuse('no-run', 'No run is open.', 'Approve a plan, or open a run from Home.')
+
+  return {
+    repo: () => shown.repo ?? refuse('no-repository', 'No repository is open.', 'Open one from Home.'),
+    run() {
+      if ('reason' in shown) throw new ProblemError(shown.reason)
+      return 'run' in shown ? shown.run : noRun()
+    },
+    stored() {
+      if ('run' in shown) return { view: shown.run.view(), plan: shown.run.plan(), dir: shown.run.dir }
+      return 'stored' in shown ? shown.stored : noRun()
+    },
+    view,
+    showRepo: (repo) => show({ repo }),
+    adopt(repo, run) {
+      if (!driven.has(run)) driven.set(run, { repo, run, unsubscribe: run.subscribe(changed) })
+      show({ repo, run })
+    },
+    watch(watched) {
+      show(watched)
+      reading = setInterval(() => {
+        try {
+          watched.stored = watched.read()
+          flush()
+        } catch {
+          // Its owner has cleaned it up.
+          show({ repo: watched.repo })
+        }
+      }, READ_INTERVAL_MS)
+    },
+    async release() {
+      const leaving = shown
+      show({ repo: leaving.repo })
+      if ('run' in leaving) await close(leaving.run)
+    },
+    driven: () => [...driven.values()],
+    onChange: (listener) => void listeners.push(listener),
+    flush,
+    async closeAll() {
+      clearInterval(reading)
+      shown = { repo: null }
+      listeners.length = 0
+      await Promise.allSettled([...driven.keys()].map(close))
+    },
+  }
+}

@@ -1,0 +1,41 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { Menu, app, ipcMain, nativeTheme } from 'electron'
+import { ownEnv, sheafHome } from '../system/paths'
+import { isOwnFrame, lockDown, registerScheme, servePage } from './page'
+import { openSettings } from './settings'
+import { createWindow } from './window'
+
+function folderArgument(argv: readonly string[]): string | null {
+  return argv.find((word) => word.startsWith('--open='))?.slice('--open='.length) || null
+}
+
+export function startApp(): void {
+  const dir = join(sheafHome(ownEnv()), 'app')
+  mkdirSync(dir, { recursive: true, mode: 0o700 })
+  app.setName('Sheaf')
+  app.setPath('userData', dir)
+  // One app for each state folder: a second launch hands over its folder and exits.
+  if (!app.requestSingleInstanceLock()) return app.quit()
+  registerScheme()
+  Menu.setApplicationMenu(null)
+  const settings = openSettings(join(dir, 'settings.json'))
+  const window = createWindow(settings)
+
+  const backend = app.whenReady().then(async () => {
+    nativeTheme.themeSource = settings.get().preferences.theme
+    lockDown()
+    servePage()
+    window.show()
+    // The engine loads while the renderer process starts, not before it.
+    const { startBackend } = await import('./backend')
+    return startBackend(window, settings, folderArgument(process.argv))
+  })
+
+  ipcMain.handle('request', async (event, name: unknown, input: unknown) => {
+    if (!isOwnFrame(event.senderFrame)) throw new Error('Only the page of Sheaf can make requests.')
+    return (await backend).answer(name, input)
+  })
+  app.on('second-instance', (_event, argv) => void backend.then((ready) => ready.reveal(folderArgument(argv))))
+  app.on('activate', () => void backend.then((ready) => ready.reveal(null)))
+}

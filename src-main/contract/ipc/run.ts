@@ -1,0 +1,6 @@
+import { runCommand } from '../commands'
+import { answers } from './request'
+
+export const runRequests = {
+  'run.send': answers().to(runCommand),
+}

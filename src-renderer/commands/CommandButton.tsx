@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react'
+import { platform } from '../bridge'
+import { Button, type ButtonProps } from '../ui/Button'
+import { keyLabel } from './keys'
+import { runCommand, useKey, useOffers, whyDisabled } from './registry'
+import { COMMANDS, type CommandId } from './table'
+
+/** The key that a command has now. On Linux it is shortened, since Ctrl+Shift would crowd every button. */
+export function KeyHint({ id }: { id: CommandId }): ReactNode {
+  const key = useKey(id)
+  if (key === null) return null
+  const label = keyLabel(key, platform)
+  return (
+    <kbd aria-hidden title={label}>
+      {label.replace('Ctrl+Shift+', '⌃⇧').replace('Alt+', '⌥')}
+    </kbd>
+  )
+}
+
+/** A button for a command of the table: it shows the key, and says why when it is disabled. */
+export function CommandButton({ id, children, ...rest }: { id: CommandId } & Omit<ButtonProps, 'id'>): ReactNode {
+  const reason = useOffers((offers) => whyDisabled(offers, id))
+  return (
+    <Button disabledBecause={reason} onClick={() => runCommand(id)} {...rest}>
+      {children ?? COMMANDS[id].title}
+      <KeyHint id={id} />
+    </Button>
+  )
+}

@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react'
+import { runCommand, useOffers, whyDisabled } from '../commands/registry'
+import { useNavigation } from '../store/navigation'
+import { useSession } from '../store/session'
+
+function ScreenTab({ screen, label }: { screen: 'plan' | 'run' | 'review'; label: string }): ReactNode {
+  const current = useNavigation((navigation) => navigation.screen === screen)
+  const reason = useOffers((offers) => whyDisabled(offers, `go.${screen}`))
+  return (
+    <button
+      type="button"
+      className="tab"
+      aria-current={current ? 'page' : undefined}
+      aria-disabled={reason !== null}
+      title={reason ?? undefined}
+      onClick={() => runCommand(`go.${screen}`)}
+    >
+      {label}
+    </button>
+  )
+}
+
+export function Header(): ReactNode {
+  const repo = useSession((session) => session.repo)
+  const title = useSession((session) => session.run?.title)
+  return (
+    <header className="header">
+      <div className="header-side">
+        <button type="button" className="brand ask" title="Home" onClick={() => runCommand('go.home')}>
+          Sheaf
+        </button>
+        {repo && (
+          <span className="dim clip header-repo" title={repo.root}>
+            {repo.name}
+            {title && ' /'}
+          </span>
+        )}
+        {title && <b className="clip">{title}</b>}
+      </div>
+      <nav aria-label="Screens">
+        {repo && (
+          <>
+            <ScreenTab screen="plan" label="Plan" />
+            <ScreenTab screen="run" label="Run" />
+            <ScreenTab screen="review" label="Review" />
+          </>
+        )}
+      </nav>
+      <div className="header-side end"></div>
+    </header>
+  )
+}

@@ -1,0 +1,79 @@
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { type Problem, toProblem } from '../../src-main/contract/problem'
+import { Button } from './Button'
+import { ProblemCard } from './ProblemCard'
+
+interface ModalProps {
+  label: string
+  className?: string
+  onClose: () => void
+  children: ReactNode
+}
+
+/** Open while mounted. The browser traps the focus, closes on Escape and gives the focus back. */
+export function Modal({ label, className = '', onClose, children }: ModalProps): ReactNode {
+  const ref = useRef<HTMLDialogElement>(null)
+  useLayoutEffect(() => {
+    const dialog = ref.current
+    dialog?.showModal()
+    dialog?.querySelector<HTMLElement>('textarea, input, [type=submit]')?.focus()
+    return () => dialog?.close()
+  }, [])
+  return (
+    <dialog ref={ref} aria-label={label} className={`dialog ${className}`} onCancel={onClose}>
+      {children}
+    </dialog>
+  )
+}
+
+interface DialogProps extends Omit<ModalProps, 'label'> {
+  title: string
+  /** The main button's label. */
+  action: string
+  danger?: boolean
+  disabledBecause?: string | null
+  /** The dialog closes when this resolves. If it rejects, the Problem is shown inside and what was typed stays. */
+  onSubmit: () => Promise<unknown>
+}
+
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, action, danger, disabledBecause, className, onSubmit, onClose, children } = props
+  const [busy, setBusy] = useState(false)
+  const [problem, setProblem] = useState<Problem | null>(null)
+  const submit = (): void => {
+    if (busy || disabledBecause) return
+    setBusy(true)
+    setProblem(null)
+    onSubmit().then(onClose, (error: unknown) => {
+      setProblem(toProblem(error))
+      setBusy(false)
+    })
+  }
+  return (
+    <Modal label={title} className={className} onClose={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault()
+          submit()
+        }}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
+          event.preventDefault()
+          submit()
+        }}
+      >
+        <h2>{title}</h2>
+        <div className="dialog-body">
+          {children}
+          {problem && <ProblemCard problem={problem} />}
+        </div>
+        <div className="dialog-actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" kind={danger ? 'danger' : 'main'} disabledBecause={busy ? 'Working…' : disabledBecause}>
+            {action}
+          </Button>
+        </div>
+      </form>
+    </Modal>
+  )
+}
