@@ -1,11 +1,10 @@
-import { join } from 'node:path'
 import { AxeBuilder } from '@axe-core/playwright'
 import { type ElectronApplication, type Page, _electron, test as base, expect } from '@playwright/test'
+import { PROJECT_ROOT } from './build'
 import { type Sandbox, createSandbox } from './sandbox'
 
 export { expect }
 
-const ROOT = join(import.meta.dirname, '..', '..')
 const DESKTOP = ['DISPLAY', 'XAUTHORITY', 'WAYLAND_DISPLAY', 'XDG_RUNTIME_DIR', 'DBUS_SESSION_BUS_ADDRESS']
 
 /** `${MOD}+K` is the app's Mod+K on this platform. */
@@ -24,9 +23,9 @@ export function desktopEnv() {
 /** The production build in real Electron, with the sandbox's home and state. */
 export async function launchApp(sandbox: Sandbox, { open, env }: LaunchOptions = {}) {
   const electron = await _electron.launch({
-    executablePath: process.env.ELECTRON_EXEC_PATH,
+    executablePath: process.env.SHEAF_ELECTRON,
     // Chromium refuses to start its sandbox as root.
-    args: [ROOT, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...(open ? [`--open=${open}`] : [])],
+    args: [PROJECT_ROOT, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...(open ? [`--open=${open}`] : [])],
     env: { ...sandbox.env, ...desktopEnv(), ...env },
     // Playwright would otherwise force the light scheme over the app's own choice.
     colorScheme: null,
