@@ -40,6 +40,8 @@ export function createSandbox() {
     COLUMNS: '120',
     GIT_CONFIG_NOSYSTEM: '1',
     SHEAF_HOME: join(dir, 'state'),
+    // A login shell would bring in this machine's /etc/profile, and with it any agent CLI installed here.
+    SHEAF_LOGIN_ENV: '0',
   }
   const git = (cwd: string, ...args: string[]) =>
     execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 }).trimEnd()

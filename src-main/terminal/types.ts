@@ -1,31 +1,61 @@
+import type { Env } from '../system/paths'
+
 export interface TerminalSize {
   cols: number
   rows: number
 }
 
-/** Where a screen sends typing and size changes while a process is behind it. */
-export interface ScreenInput {
+export interface ScreenState {
+  /** The visible rows as plain text. */
+  text: string
+  /** How many lines have left the top of the screen. */
+  scrolls: number
+  /** Whether the program has turned bracketed paste on. */
+  takesPaste: boolean
+}
+
+export interface ProgramOptions {
+  program: string
+  args: string[]
+  cwd: string
+  env: Env
+  onOutput?(bytes: Uint8Array): void
+  /** A person's keys, without mouse and focus reports. */
+  onTyping?(data: string): void
+  onTitle?(title: string): void
+  /** An OSC 9 or OSC 777 notification. */
+  onNotification?(message: string): void
+}
+
+/** A program in a PTY behind a screen. */
+export interface Program {
   write(data: string): void
-  resize(size: TerminalSize): void
+  state(): Promise<ScreenState>
+  kill(signal: NodeJS.Signals): void
+  /** The exit code, or 128 plus the signal, and the last screen. All output has been logged by then. */
+  exited: Promise<{ code: number; text: string }>
 }
 
 export interface Viewer {
   /** Bytes that redraw the history and the screen. Everything after them comes through `onData`, once. */
   replay: Uint8Array
   size: TerminalSize
-  /** Flow control: reports bytes that have been drawn. */
+  /** Flow control: reports bytes from `onData` that have been drawn. */
   acknowledge(bytes: number): void
   detach(): void
 }
 
 /** One pane's terminal. It outlives the processes that write to it: a capped log on disk and a headless screen. */
 export interface Screen {
-  /** Shows Sheaf's own text or a check's output; bare newlines become CRLF. */
+  /** Shows Sheaf's own text or a check's output; bare newlines become CRLF. It waits while a TUI has the screen. */
   print(text: string | Uint8Array): void
   /** A person's typing; dropped when no process is behind the screen. */
   type(data: string): void
   resize(size: TerminalSize): void
-  attach(onData: (bytes: Uint8Array) => void): Promise<Viewer>
+  /** `brief` leaves out most of the history, for a tile that does not scroll. */
+  attach(onData: (bytes: Uint8Array) => void, options?: { brief?: boolean }): Promise<Viewer>
+  /** Starts a program, once the one before it has ended. */
+  run(options: ProgramOptions): Promise<Program>
   /** The visible rows as plain text. */
   text(): Promise<string>
   close(): Promise<void>

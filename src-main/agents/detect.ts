@@ -1,0 +1,31 @@
+import { accessSync, constants, statSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
+import { AGENT_NAMES, type AgentChoice, type AgentName } from '../contract/plan'
+import { shellQuote } from '../core/shell'
+import type { Env } from '../system/paths'
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+/** The agent CLIs on the PATH, in order of preference. It runs none of them. */
+export function installedAgents(env: Env): AgentName[] {
+  const folders = (env.PATH ?? '').split(':').filter(isAbsolute)
+  return AGENT_NAMES.filter((name) => folders.some((folder) => isProgram(join(folder, name))))
+}
+
+/** What the agent may do without asking, as one sentence for the plan. */
+export function permissionsOf(agent: AgentChoice): string {
+  if (!('use' in agent)) return 'Runs with your own permissions, unconfined. Pushing with git is blocked.'
+  return 'Edits files in its slot and runs shell commands without asking. Pushing with git is blocked.'
+}
+
+/** What to run once, by hand, to get an agent past its start-up dialogs. */
+export function startupCommand(agent: AgentChoice, repoRoot: string): string {
+  return `cd ${shellQuote(repoRoot)} && ${'use' in agent ? agent.use : agent.command}`
+}
