@@ -99,7 +99,7 @@ function checkPattern(find: string, at: string): string {
   const source = find.replace(/\n$/, '')
   try {
     // Compiled but never run here: only the scanner's thread can be stopped.
-    void new RegExp(source, 'gm')
+    RegExp(source, 'gm')
   } catch (error) {
     const escaped = source.replace(/\\?([.*+?^${}()|[\]])/g, '\\$1').replaceAll("'", "''")
     fail(
