@@ -1,0 +1,140 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { closeSync, openSync, readdirSync, readlinkSync } from 'node:fs'
+import { messageOf, refuse } from '../contract/problem'
+import { withoutGitLocation } from '../git/runner'
+import type { Env } from '../system/paths'
+import { MARKER_VARIABLE, endProcesses } from '../system/processes'
+import { collectOutput } from './output'
+import type { TestReport } from './test-report'
+
+export interface CommandRequest {
+  command: string
+  cwd: string
+  env: Env
+  /** The command's processes get a marker that starts with this one. */
+  marker: string
+  timeoutMs: number
+  signal: AbortSignal
+  onOutput?(bytes: Buffer): void
+}
+
+export interface CommandResult {
+  /** Never 0 after a timeout. */
+  code: number
+  timedOut: boolean
+  /** The program to run is not installed. */
+  missing: boolean
+  /** Both streams in order, as plain text. Of a long output only the start, the first failure and the end. */
+  output: string
+  /** Read from the whole output. */
+  report: TestReport
+  durationMs: number
+}
+
+/**
+ * Node's pipes are sockets, on which `> /dev/stderr` fails, so the output goes through a real pipe and `cat`.
+ * The exit code comes on its own descriptor, because a child left running would keep `cat` from ending.
+ * Only the command carries the marker, so that `cat` can pass on the last output after the rest has been ended.
+ */
+const WRAPPER = `{ ${MARKER_VARIABLE}="$2" /bin/sh -c "$1" sh 3>&-; echo $? >&3; } 2>&1 | command -p cat`
+
+/** For the launchers that do not pass on the shell's 127. */
+const MISSING_PROGRAM =
+  /\b(?:ba|da|z)?sh: .*: (?:command )?not found$|Command ".+" not found|^\S*python[\d.]*: No module named |Missing script: |npx canceled due to missing packages|^error: no such command: |Failed to spawn: /m
+
+const TIMED_OUT = 124
+const KILLED = 137
+const DRAIN_MS = 3000
+const LONGEST_TIMER = 2 ** 31 - 1
+
+/** On Linux a child inherits the master side of every open terminal, and would keep other agents' terminals alive. */
+function terminalDescriptors(): number[] {
+  if (process.platform !== 'linux') return []
+  return readdirSync('/proc/self/fd')
+    .map(Number)
+    .filter((fd) => {
+      try {
+        return fd > 3 && readlinkSync(`/proc/self/fd/${fd}`).endsWith('/ptmx')
+      } catch {
+        return false
+      }
+    })
+}
+
+function start({ command, cwd, env }: CommandRequest, marker: string): ChildProcess {
+  const nothing = openSync('/dev/null', 'r')
+  try {
+    const terminals = new Set(terminalDescriptors())
+    const stdio = Array.from({ length: Math.max(3, ...terminals) + 1 }, (_, fd) => {
+      if (fd === 1 || fd === 3) return 'pipe' as const
+      return terminals.has(fd) ? nothing : ('ignore' as const)
+    })
+    // With NODE_TEST_CONTEXT, `node --test` takes itself for a child of another runner, runs nothing and exits 0.
+    const { [MARKER_VARIABLE]: _marker, NODE_TEST_CONTEXT: _context, ...inherited } = withoutGitLocation(env)
+    const options = { cwd, env: { ...inherited, CI: 'true' }, stdio, detached: true }
+    return spawn('/bin/sh', ['-c', WRAPPER, 'sh', command, marker], options)
+  } finally {
+    closeSync(nothing)
+  }
+}
+
+function killGroup(child: ChildProcess): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL')
+  } catch {
+    // Nothing was left in it.
+  }
+}
+
+/** Runs a shell command to its end, then ends whatever it left running. Rejects when `signal` aborts. */
+export async function runCommand(request: CommandRequest): Promise<CommandResult> {
+  const { signal } = request
+  signal.throwIfAborted()
+  const startedAt = performance.now()
+  const marker = `${request.marker}${randomUUID()}/`
+  const collector = collectOutput(request.cwd)
+  const child = start(request, marker)
+  child.stdout?.on('data', (bytes: Buffer) => {
+    collector.add(bytes)
+    request.onOutput?.(bytes)
+  })
+  const closed = new Promise((resolve) => child.once('close', resolve))
+
+  let timer: NodeJS.Timeout | undefined
+  let onAbort = (): void => {}
+  const ending = await new Promise<number | 'timeout' | 'abort' | Error>((resolve) => {
+    child.on('error', resolve)
+    child.stdio?.[3]?.once('data', (code: Buffer) => resolve(Number.parseInt(code.toString(), 10)))
+    child.once('close', () => resolve(KILLED))
+    timer = setTimeout(resolve, Math.min(request.timeoutMs, LONGEST_TIMER), 'timeout')
+    onAbort = () => resolve('abort')
+    signal.addEventListener('abort', onAbort)
+  })
+  const durationMs = Math.round(performance.now() - startedAt)
+  clearTimeout(timer)
+  signal.removeEventListener('abort', onAbort)
+  if (ending instanceof Error) {
+    refuse(
+      'cannot-start',
+      `A command could not be started in ${request.cwd}: ${messageOf(ending)}`,
+      'Check that the folder exists and that the machine has room for more processes, then try again.',
+    )
+  }
+
+  // A command that has only just been started may not carry its marker yet.
+  if (ending === 'abort') killGroup(child)
+  await endProcesses(marker)
+  await Promise.race([closed, new Promise((resolve) => (timer = setTimeout(resolve, DRAIN_MS)))])
+  clearTimeout(timer)
+  killGroup(child)
+  for (const stream of child.stdio) stream?.destroy()
+  signal.throwIfAborted()
+
+  const { output, report } = collector.finish()
+  const code = typeof ending === 'number' ? ending : TIMED_OUT
+  const timedOut = ending === 'timeout'
+  const noRunner = report.tests === null && report.failures.length === 0
+  const missing = !timedOut && code !== 0 && (code === 127 || (noRunner && MISSING_PROGRAM.test(output.slice(-2000))))
+  return { code, timedOut, missing, output, report, durationMs }
+}

@@ -1,0 +1,147 @@
+import opening from '../../resources/prompts/agent.md?raw'
+import backfill from '../../resources/prompts/backfill.md?raw'
+import conflict from '../../resources/prompts/conflict.md?raw'
+import followUp from '../../resources/prompts/follow-up.md?raw'
+import implement from '../../resources/prompts/implement.md?raw'
+import repair from '../../resources/prompts/repair.md?raw'
+import replan from '../../resources/prompts/replan.md?raw'
+import retry from '../../resources/prompts/retry.md?raw'
+import rules from '../../resources/prompts/rules.md?raw'
+import widen from '../../resources/prompts/widen.md?raw'
+import type { CheckResult } from '../contract/checks'
+import type { Plan, PlannedSlice } from '../contract/plan'
+import type { Role } from '../contract/run'
+import { cutLine, fenced } from '../core/plain-text'
+import { amendmentsText, changeText, fill, listBlock, paragraphs, patchBlock, section, sliceText } from './sections'
+
+interface FailedAttempt {
+  attempt: number
+  role: Role
+  checks: readonly CheckResult[]
+}
+
+export interface AgentPromptInput {
+  plan: Plan
+  slice: PlannedSlice
+  role: Role
+  /** The agent is in the conversation that did the earlier work, and has been told the change. */
+  continuing: boolean
+  amendments: readonly string[]
+  /** From a person. */
+  note: string | null
+  /** Oldest first. */
+  failures: readonly FailedAttempt[]
+  /** The work so far. */
+  patch: string
+  matches: readonly { path: string; count: number }[]
+  /** For `widen`: the globs of the slices that are unfinished. */
+  offLimits: readonly string[]
+}
+
+const TASKS: Record<Role, string> = {
+  implement,
+  codemod: implement,
+  person: retry,
+  backfill,
+  retry,
+  repair,
+  widen,
+  replan,
+}
+
+const PATCH_LENGTH = 40_000
+const ATTEMPTS_SHOWN = 8
+const CHECKS_SHOWN = 5
+const LATEST_DETAIL = 8000
+const EARLIER_DETAIL = 1500
+
+const failedChecks = (attempt: FailedAttempt | undefined): CheckResult[] =>
+  attempt?.checks.filter((check) => check.status === 'failed') ?? []
+
+function attemptText(attempt: FailedAttempt, detailLength: number): string {
+  const checks = failedChecks(attempt)
+  const texts = checks.slice(0, CHECKS_SHOWN).map((check) => {
+    const output = [check.command && `$ ${check.command}`, cutLine(check.detail, detailLength)].filter(Boolean)
+    return paragraphs(
+      `The check "${check.name}"${check.target ? ` for ${check.target}` : ''} failed: ${cutLine(check.summary, 500)}`,
+      output.length > 0 && fenced(output.join('\n')),
+    )
+  })
+  const more = checks.length > CHECKS_SHOWN && `${checks.length - CHECKS_SHOWN} more checks failed.`
+  return paragraphs(`## Attempt ${attempt.attempt} (${attempt.role})`, ...texts, more)
+}
+
+function failuresText({ failures, continuing }: AgentPromptInput): string {
+  const shown = failures.filter((each) => failedChecks(each).length > 0).slice(continuing ? -1 : -ATTEMPTS_SHOWN)
+  const texts = shown.map((each) => attemptText(each, each === shown.at(-1) ? LATEST_DETAIL : EARLIER_DETAIL))
+  return section('What failed', paragraphs(...texts))
+}
+
+function taskText({ role, failures, continuing }: AgentPromptInput): string {
+  const latest = failures.at(-1)
+  const conflicted = role !== 'replan' && failedChecks(latest).some((check) => check.name === 'conflict')
+  return paragraphs(
+    TASKS[role].trim(),
+    role === 'implement' &&
+      !continuing &&
+      latest?.role === 'codemod' &&
+      'A codemod has run first, and its edits are in this checkout. Finish what it left.',
+    conflicted && conflict.trim(),
+  )
+}
+
+function rulesText({ plan, slice, role, offLimits }: AgentPromptInput): string {
+  const { allow } = plan.settings
+  const changing = role !== 'backfill'
+  const commands = [slice.build, slice.lint, slice.verify, changing ? slice.done : null].filter((each) => each !== null)
+  const wider =
+    offLimits.length > 0
+      ? `You may edit any file but those of other unfinished slices:\n\n${listBlock(offLimits, 200)}\n`
+      : 'You may edit any file in the checkout.'
+  const checks = paragraphs(
+    changing &&
+      plan.search !== null &&
+      `No match of this regular expression may be left in the slice, comments included:\n\n${fenced(plan.search.find)}`,
+    commands.length > 0 &&
+      `These commands must pass, from the root of the checkout:\n\n${fenced(commands.join('\n'), 'sh')}`,
+  )
+  return fill(rules, {
+    scope: role === 'widen' ? wider : "Edit only your slice's paths, and lockfiles. Leave no scratch files behind.",
+    fewerTests: allow.includes('fewer-tests')
+      ? 'You may delete a test together with the code that it tests. Keep all others.'
+      : 'Keep every test. You may rename or move one within your slice.',
+    testConfig: allow.includes('test-config')
+      ? 'You may change test scripts and runner configuration where the change requires it.'
+      : 'Leave existing test scripts and runner configuration as they are.',
+    checks: checks && `\n\n${checks}`,
+  })
+}
+
+/** Every prompt opens with fixed words, since agents read a leading `/`, `!` or `-` as a command. */
+export function agentPrompt(input: AgentPromptInput): string {
+  const { plan, slice, role, patch, matches } = input
+  const shared = {
+    task: taskText(input),
+    note: section('A note from the person in charge', input.note),
+    failures: failuresText(input),
+    rules: rulesText(input),
+  }
+  if (input.continuing) {
+    const amendments = section('Amendments', amendmentsText(input.amendments))
+    return `${fill(followUp, { ...shared, amendments, rules: section('Rules', shared.rules) })}\n`
+  }
+  const found = matches.map(({ path, count }) => `${path} (${count})`)
+  const values = {
+    ...shared,
+    patch: section(
+      role === 'replan' ? 'The approach that failed, no longer in the checkout' : 'The work so far',
+      patch && patchBlock(patch, PATCH_LENGTH),
+    ),
+    change: changeText(plan, input.amendments),
+    slice: paragraphs(
+      sliceText(slice),
+      found.length > 0 && `Files with matches to change:\n\n${listBlock(found, 100)}`,
+    ),
+  }
+  return `${fill(opening, values)}\n`
+}
