@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import { refuse } from '../contract/problem'
 import type { Repo } from '../git/repository'
-import type { Env } from '../system/paths'
+import { type Env, ownEnv } from '../system/paths'
 import { render, renderJson } from './text'
 
 export const EXIT = { done: 0, needsPerson: 1, refused: 2, interrupted: 130 } as const
@@ -62,7 +62,7 @@ export function createCli(json: boolean): Cli {
     stream,
     interactive: Boolean(process.stdin.isTTY && stream.isTTY),
     exitCode: EXIT.done,
-    env: () => (env ??= import('../system/paths').then(({ ownEnv }) => ownEnv())),
+    env: () => (env ??= import('../system/login-env').then(({ loginEnv }) => loginEnv(ownEnv()))),
     async repo() {
       const { openRepo } = await import('../git/repository')
       return openRepo(process.cwd(), await cli.env())

@@ -18,6 +18,6 @@ export function sheafHome(env: Env): string {
 /** A path under `resources/`, from the source tree, a build or an installed package alike. */
 export function resourcePath(...parts: string[]): string {
   let dir = dirname(fileURLToPath(import.meta.url))
-  while (!existsSync(join(dir, 'resources', 'prompts')) && dirname(dir) !== dir) dir = dirname(dir)
+  while (!existsSync(join(dir, 'resources', 'demo')) && dirname(dir) !== dir) dir = dirname(dir)
   return join(dir, 'resources', ...parts)
 }

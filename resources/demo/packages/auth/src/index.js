@@ -1,0 +1,2 @@
+export { signIn } from './session.js'
+export { issueToken, ownerOf } from './token.js'

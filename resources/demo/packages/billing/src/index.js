@@ -1,0 +1,2 @@
+export { charge } from './charge.js'
+export { invoiceTotal } from './invoice.js'

@@ -1,0 +1,2 @@
+export { importProducts } from './import.js'
+export { discount } from './price.js'

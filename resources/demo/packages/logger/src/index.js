@@ -1,0 +1,3 @@
+export function warn(message) {
+  console.log('WARN', message)
+}

@@ -1,0 +1,2 @@
+export { placeOrder } from './place.js'
+export { refund } from './refund.js'

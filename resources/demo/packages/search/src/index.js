@@ -1,0 +1,2 @@
+export { buildIndex } from './build.js'
+export { query } from './query.js'

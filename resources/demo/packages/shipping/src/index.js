@@ -1,0 +1,2 @@
+export { label } from './label.js'
+export { rate } from './rate.js'
