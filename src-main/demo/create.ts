@@ -47,7 +47,7 @@ async function hasNodeAndNpm(cwd: string, env: Env): Promise<boolean> {
 }
 
 /** Someone who has only the packaged app has no Node, so the spec is pointed at the one inside Sheaf. */
-async function useOwnNode(specPath: string): Promise<void> {
+async function pointAtOwnNode(specPath: string): Promise<void> {
   const script = `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${shellQuote(process.execPath)} "$@"\n`
   await writeFile(join(dirname(specPath), 'node.sh'), script, { mode: 0o755 })
   const spec = (await readFile(specPath, 'utf8'))
@@ -80,7 +80,7 @@ export async function createDemo(env: Env): Promise<{ dir: string; specPath: str
   const specPath = join(dir, 'refactor.md')
   await cp(resourcePath('demo'), dir, { recursive: true })
   await writeUnpackable(dir)
-  if (!(await hasNodeAndNpm(dir, env))) await useOwnNode(specPath)
+  if (!(await hasNodeAndNpm(dir, env))) await pointAtOwnNode(specPath)
   await commitEverything(dir, env).catch(async (error: unknown) => {
     // A git that is missing or too old has a better message than the step that met it.
     await openRepo(dir, env)

@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { spawn } from 'node-pty'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { testSandbox } from '../../e2e/support/test-sandbox'
-import { createDemo } from './create'
+import { testSandbox } from '../../support/test-sandbox'
+import { createDemo } from '../../../src-main/demo/create'
 
 const agentEnv = (slice, more = {}) => ({
   SHEAF_SLICE: slice,
