@@ -29,6 +29,8 @@ export interface Cli {
   approve(question: string, yes: boolean | undefined): Promise<void>
   /** From now on Ctrl+C, SIGTERM and SIGHUP abort this signal rather than end the process, and the exit code is 130. */
   interruption(): AbortSignal
+  /** Aborts that signal, as Ctrl+C does. */
+  interrupt(): void
   interrupted(): boolean
 }
 
@@ -96,6 +98,7 @@ export function createCli(json: boolean): Cli {
       listening = true
       return stop.signal
     },
+    interrupt: () => stop.abort(),
     interrupted: () => stop.signal.aborted,
   }
   return cli

@@ -1,0 +1,34 @@
+import { InvalidArgumentError, Option } from 'commander'
+import { refuse } from '../../contract/problem'
+import type { CandidateView, RunView, SliceView } from '../../contract/run'
+import { closest, someOf } from '../../core/plan/suggest'
+
+/** By id, or by the directory that a shell completes. */
+export function sliceNamed(view: RunView, name: string): SliceView {
+  const dir = name.replace(/^\.\/(?=.)|\/+$/g, '')
+  const inDir = view.slices.filter((slice) => slice.dir === dir)
+  const found = view.slices.find(({ id }) => id === name) ?? (inDir.length === 1 ? inDir[0] : undefined)
+  if (found) return found
+  const ids = view.slices.map(({ id }) => id)
+  const near = closest(name, ids)
+  const hint = near ? `Did you mean ${near}?` : `Its slices are ${someOf(ids, 12)}.`
+  return refuse('unknown-slice', `The run ${view.name} has no slice called ${name}.`, hint)
+}
+
+/** The candidate asked for or, when none was, the one that stands for the slice. */
+export function candidateOf(slice: SliceView, number: number | undefined): CandidateView {
+  const wanted = number ?? slice.chosen ?? slice.candidates.find(({ rank }) => rank === 1)?.number
+  const found = slice.candidates.find((candidate) => wanted === undefined || candidate.number === wanted)
+  const numbers = slice.candidates.map((candidate) => candidate.number).join(', ')
+  return (
+    found ?? refuse('unknown-candidate', `${slice.id} has no candidate ${number}.`, `Its candidates are ${numbers}.`)
+  )
+}
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, from 1.')
+  return Number(text)
+}
+
+export const numberOption = (name: string, description: string): Option =>
+  new Option(`--${name} <n>`, description).argParser(wholeNumber)

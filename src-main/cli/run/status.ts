@@ -1,0 +1,72 @@
+import type { RunView, SliceView } from '../../contract/run'
+import { shellQuote } from '../../core/shell'
+import { paint, table } from '../text'
+import { sliceTable, totalsLine } from './table'
+
+/** Whether the run has ended with nothing left for a person to put right. */
+export const isClean = (view: RunView): boolean => view.state === 'finished' && view.suite !== 'failed' && !view.pause
+
+function suiteLines({ suite, suiteNote }: RunView): string[] {
+  if (suite === null) return suiteNote ? [`Suite: ${suiteNote}`] : []
+  const word = paint(suite === 'passed' ? 'green' : suite === 'failed' ? 'red' : 'yellow', suite)
+  return [`Suite: ${word}${suiteNote ? `. ${suiteNote}` : ''}`]
+}
+
+type Step = [command: string, purpose: string]
+
+function stepsFor(slice: SliceView): Step[] {
+  const id = shellQuote(slice.id)
+  const hasResult = slice.candidates.some(({ snapshot }) => snapshot !== null)
+  const diff: Step = [`diff ${id}`, 'see what it changed']
+  if (slice.state === 'ready') return [diff, [`accept ${id}`, 'commit it']]
+  return [
+    [`logs ${id}`, 'see what happened'],
+    ...(hasResult ? [diff] : []),
+    [`retry ${id} --note '...'`, 'try again, with advice for the agent'],
+    ...(hasResult ? [[`accept ${id}`, 'take it as it is'] satisfies Step] : []),
+    [`drop ${id}`, 'go on without it'],
+  ]
+}
+
+function nextSteps(view: RunView): Step[] {
+  if (view.state === 'running') return []
+  if (view.mergedInto) return [['clean', 'remove what the run left behind']]
+  if (view.state === 'finished' && !isClean(view)) {
+    return [
+      ['report', 'see what fails'],
+      ['drop <slice>', 'take a slice off the branch'],
+    ]
+  }
+  if (view.state === 'finished') {
+    return [
+      ['review', 'read the changes, the rarest kind first'],
+      ['merge', 'merge them into your branch'],
+      ['publish', 'or push them and open a pull request'],
+    ]
+  }
+  const first = view.slices.find(({ state }) => state === 'needs-you' || state === 'ready')
+  const resume: Step =
+    view.pause?.kind === 'budget'
+      ? [`resume --budget-${view.budget.usd === null ? 'tokens' : 'usd'} <total>`, 'go on with a larger budget']
+      : ['resume', first ? 'then carry on' : 'carry on']
+  return [...(first ? stepsFor(first) : []), resume]
+}
+
+/** With `named`, the commands that it suggests carry `--run`. */
+export function statusLines(view: RunView, named: boolean): string[] {
+  const flag = named ? ` --run ${shellQuote(view.name)}` : ''
+  const steps = table(nextSteps(view).map(([command, purpose]) => [`sheaf ${command}${flag}`, paint('dim', purpose)]))
+  return [
+    `${paint('bold', view.name)} is ${view.state}, on ${view.branch}`,
+    '',
+    ...sliceTable(view.slices),
+    '',
+    totalsLine(view),
+    ...suiteLines(view),
+    ...(view.pullRequest ? [`Pull request #${view.pullRequest.number}: ${view.pullRequest.url}`] : []),
+    ...(view.mergedInto ? [`Merged into ${view.mergedInto}.`] : []),
+    ...view.notices.map((notice) => `${paint('yellow', 'Note:')} ${notice}`),
+    ...(view.pause ? [`${paint('yellow', 'Paused:')} ${view.pause.message}`] : []),
+    ...(steps.length > 0 ? ['', paint('cyan', 'Next:'), ...steps.map((step) => `  ${step}`)] : []),
+  ]
+}
