@@ -25,6 +25,11 @@ export interface Changes {
   files: FileChange[]
 }
 
+export interface SliceChanges {
+  slice: string
+  files: FileChange[]
+}
+
 /** Kinds of file in which a change can make the checks say less. */
 export type Sensitivity = 'tests' | 'configuration' | 'lockfile'
 
@@ -56,6 +61,8 @@ export interface PatternGroup {
   sensitivity: Sensitivity | null
   hunks: Hunk[]
 }
+
+export const slicesOf = (group: PatternGroup): string[] => [...new Set(group.hunks.map((hunk) => hunk.slice))]
 
 const SYMLINK_MODE = '120000'
 export const SUBMODULE_MODE = '160000'

@@ -1,16 +1,10 @@
-import type { FileChange } from '../contract/checks'
-import type { PatternGroup } from '../contract/review'
+import type { PatternGroup, SliceChanges } from '../contract/review'
 import type { RunView, SliceView } from '../contract/run'
 import { type SignedHunk, fileHunks } from '../core/patterns/file-hunks'
 import { groupHunks } from '../core/patterns/group'
 import { parseChanges } from '../git/changes'
 import { type GitPlace, gitFields } from '../git/runner'
 import { loadSides } from './sides'
-
-export interface SliceChanges {
-  slice: string
-  files: FileChange[]
-}
 
 /** Bounds memory, and lets the event loop turn on a large branch. */
 const FILES_PER_READ = 200

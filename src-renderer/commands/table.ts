@@ -13,6 +13,11 @@ export interface CommandRow {
 
 const NO_RUN = 'No run is open'
 const NO_PANE = 'Go to the Run screen first'
+const NO_DIFF = 'Open a diff first'
+const NO_COMPARE = 'Compare the candidates of a slice first'
+const NO_PLAN = 'Go to the Plan screen first'
+const NO_REVIEW = 'Go to the Review screen first'
+const NO_PATTERNS = 'Review by pattern first'
 
 const table = {
   'home.open': { title: 'Open a repository…', group: 'File', key: 'Mod+O' },
@@ -27,6 +32,21 @@ const table = {
   'theme.light': { title: 'Use the light theme', group: 'View' },
   'theme.system': { title: "Follow the system's theme", group: 'View' },
   'notifications.toggle': { title: 'Turn notifications on or off', group: 'View' },
+
+  'plan.approve': { title: 'Approve and run', group: 'Plan', key: 'Mod+Enter', elsewhere: NO_PLAN },
+  'plan.save': { title: 'Save the spec', group: 'Plan', key: 'Mod+S', elsewhere: NO_PLAN },
+  'plan.open': { title: 'Open another spec…', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.discard': { title: 'Discard the changes to the spec…', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.rehearse': { title: 'Rehearse', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.ask': { title: 'Ask an agent to plan…', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.view': { title: 'Slices, graph or commands', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.add': { title: 'Add a slice…', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.select-all': { title: 'Select all slices, or none', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.edit': { title: 'Edit the selected slices…', group: 'Plan', key: 'E', elsewhere: NO_PLAN },
+  'plan.merge': { title: 'Merge the selected slices', group: 'Plan', key: 'M', elsewhere: NO_PLAN },
+  'plan.split': { title: 'Split the selected slices', group: 'Plan', key: 'S', elsewhere: NO_PLAN },
+  'plan.skip': { title: 'Skip or include the selected slices', group: 'Plan', key: 'X', elsewhere: NO_PLAN },
+  'plan.reset': { title: 'Reset the selected slices', group: 'Plan', elsewhere: NO_PLAN },
 
   'pane.previous': { title: 'Previous pane', group: 'Pane', key: 'Mod+Up', elsewhere: NO_PANE },
   'pane.next': { title: 'Next pane', group: 'Pane', key: 'Mod+Down', elsewhere: NO_PANE },
@@ -55,6 +75,29 @@ const table = {
   'slice.drop': { title: 'Drop this slice…', group: 'Slice', elsewhere: NO_PANE },
   'slice.restore': { title: 'Restore this slice', group: 'Slice', elsewhere: NO_PANE },
 
+  'diff.next-file': { title: 'Next file', group: 'Diff', key: 'J', elsewhere: NO_DIFF },
+  'diff.previous-file': { title: 'Previous file', group: 'Diff', key: 'K', elsewhere: NO_DIFF },
+  'diff.next-change': { title: 'Next change', group: 'Diff', key: 'N', elsewhere: NO_DIFF },
+  'diff.previous-change': { title: 'Previous change', group: 'Diff', key: 'P', elsewhere: NO_DIFF },
+  'diff.viewed': { title: 'Mark this file as viewed', group: 'Diff', key: 'V', elsewhere: NO_DIFF },
+  'diff.since': { title: 'Only what changed since I last looked', group: 'Diff', key: 'L', elsewhere: NO_DIFF },
+  'diff.inline': { title: 'Side by side or inline', group: 'Diff', key: 'I', elsewhere: NO_DIFF },
+  'diff.fold': { title: 'Show the whole file', group: 'Diff', key: 'F', elsewhere: NO_DIFF },
+  'diff.comment': { title: 'Comment on this line', group: 'Diff', key: 'C', elsewhere: NO_DIFF },
+  'diff.send': { title: 'Send the comments to the agent', group: 'Diff', key: 'Mod+Enter', elsewhere: NO_DIFF },
+  'diff.amend': { title: 'Turn the comments into an amendment…', group: 'Diff', elsewhere: NO_DIFF },
+  'diff.edit': { title: 'Edit this file', group: 'Diff', key: 'E', elsewhere: NO_DIFF },
+  'diff.save': { title: 'Save the edit and check again', group: 'Diff', key: 'Mod+S', elsewhere: NO_DIFF },
+  'diff.discard': { title: 'Discard the edit', group: 'Diff', elsewhere: NO_DIFF },
+  'diff.revert-hunk': { title: 'Revert the hunk at the cursor', group: 'Diff', key: 'Shift+X', elsewhere: NO_DIFF },
+  'diff.revert-file': { title: 'Revert this file', group: 'Diff', elsewhere: NO_DIFF },
+  'compare.against': { title: 'Compare against the next candidate', group: 'Diff', key: 'A', elsewhere: NO_COMPARE },
+  'compare.pick-1': { title: 'Pick candidate 1', group: 'Diff', key: '1', elsewhere: NO_COMPARE },
+  'compare.pick-2': { title: 'Pick candidate 2', group: 'Diff', key: '2', elsewhere: NO_COMPARE },
+  'compare.pick-3': { title: 'Pick candidate 3', group: 'Diff', key: '3', elsewhere: NO_COMPARE },
+  'compare.pick-4': { title: 'Pick candidate 4', group: 'Diff', key: '4', elsewhere: NO_COMPARE },
+  'compare.pick-5': { title: 'Pick candidate 5', group: 'Diff', key: '5', elsewhere: NO_COMPARE },
+
   'run.commit-all': { title: 'Commit all passed', group: 'Run', key: 'Mod+Alt+A', elsewhere: NO_RUN },
   'run.pause': { title: 'Pause', group: 'Run', elsewhere: NO_RUN },
   'run.resume': { title: 'Resume', group: 'Run', elsewhere: NO_RUN },
@@ -64,6 +107,31 @@ const table = {
   'run.amend': { title: 'Correct once, apply everywhere…', group: 'Run', elsewhere: NO_RUN },
   'run.add-slice': { title: 'Add a pane…', group: 'Run', key: 'Mod+N', elsewhere: NO_RUN },
   'run.take-over': { title: 'Take over this run', group: 'Run', elsewhere: NO_RUN },
+
+  'review.patterns': { title: 'Review by pattern', group: 'Review', elsewhere: NO_REVIEW },
+  'review.slices': { title: 'Review by slice', group: 'Review', elsewhere: NO_REVIEW },
+  'review.report': { title: 'Show the report', group: 'Review', elsewhere: NO_REVIEW },
+  'review.next': { title: 'Next pattern', group: 'Review', key: 'J', elsewhere: NO_PATTERNS },
+  'review.previous': { title: 'Previous pattern', group: 'Review', key: 'K', elsewhere: NO_PATTERNS },
+  'review.mark': { title: 'Mark this pattern as reviewed', group: 'Review', key: 'V', elsewhere: NO_PATTERNS },
+  'review.expand': { title: 'Show every hunk of this pattern', group: 'Review', key: 'F', elsewhere: NO_PATTERNS },
+  'review.correct': { title: 'Correct this pattern everywhere…', group: 'Review', key: 'C', elsewhere: NO_PATTERNS },
+  'review.next-slice': {
+    title: 'Next slice of the branch',
+    group: 'Review',
+    key: 'Mod+Down',
+    elsewhere: 'Review by slice first',
+  },
+  'review.previous-slice': {
+    title: 'Previous slice of the branch',
+    group: 'Review',
+    key: 'Mod+Up',
+    elsewhere: 'Review by slice first',
+  },
+  'review.copy': { title: 'Copy the report', group: 'Review', elsewhere: 'Show the report first' },
+  'review.merge': { title: 'Merge…', group: 'Review', elsewhere: NO_REVIEW },
+  'review.publish': { title: 'Publish…', group: 'Review', elsewhere: NO_REVIEW },
+  'review.clean': { title: 'Clean up…', group: 'Review', elsewhere: NO_REVIEW },
 
   'help.palette': { title: 'Command palette', group: 'Help', key: 'Mod+P' },
   'help.keys': { title: 'Keyboard shortcuts', group: 'Help', key: 'Mod+/' },

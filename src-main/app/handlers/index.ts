@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { type Reply, type RequestName, requests } from '../../contract/ipc'
 import { refuse, toProblem } from '../../contract/problem'
 import type { Context, Handlers } from './context'
+import { diffHandlers } from './diff'
+import { reviewHandlers } from './review'
 import { runHandlers } from './run'
 import { windowHandlers } from './window'
 
@@ -12,6 +14,8 @@ export function createAnswerer(context: Context): (name: unknown, input: unknown
   const handlers: Handlers<typeof requests> = {
     ...windowHandlers(context),
     ...runHandlers(context),
+    ...reviewHandlers(context),
+    ...diffHandlers(context),
   }
   return async (name, input) => {
     try {

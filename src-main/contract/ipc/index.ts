@@ -2,6 +2,8 @@ import type { z } from 'zod'
 import type { Problem } from '../problem'
 import type { Events } from './events'
 import type { AnswerOf } from './request'
+import { diffRequests } from './diff'
+import { reviewRequests } from './review'
 import { runRequests } from './run'
 import { windowRequests } from './window'
 
@@ -9,6 +11,8 @@ import { windowRequests } from './window'
 export const requests = {
   ...windowRequests,
   ...runRequests,
+  ...reviewRequests,
+  ...diffRequests,
 }
 
 export type RequestName = keyof typeof requests

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { PatternGroup, Sensitivity } from '../../contract/review'
+import { type PatternGroup, type Sensitivity, slicesOf } from '../../contract/review'
 import { isLockfile, isManifest, isTestFile } from '../file-kinds'
 import type { SignedHunk } from './file-hunks'
 
@@ -22,11 +22,10 @@ export function groupHunks(hunks: readonly SignedHunk[]): PatternGroup[] {
     group.hunks.push(hunk)
     groups.set(id, group)
   }
-  const spread = (group: PatternGroup): number => new Set(group.hunks.map((hunk) => hunk.slice)).size
   return [...groups.values()].sort(
     (a, b) =>
       Number(a.sensitivity === null) - Number(b.sensitivity === null) ||
       a.hunks.length - b.hunks.length ||
-      spread(a) - spread(b),
+      slicesOf(a).length - slicesOf(b).length,
   )
 }

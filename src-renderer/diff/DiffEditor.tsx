@@ -1,0 +1,102 @@
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react'
+import { EDITOR_OPTIONS, languageOf, monaco } from './monaco'
+
+/** The editor with a pair of texts in it. A new one is made for each pair, so effects can depend on it. */
+export interface ShownDiff {
+  editor: monaco.editor.IStandaloneDiffEditor
+  path: string
+  before: string
+  after: string
+}
+
+interface DiffEditorProps {
+  path: string
+  before: string
+  after: string
+  /** Given while a person edits: the text to begin with, and who hears of each change. */
+  editing?: { text: string; saving: boolean; onChange: (text: string) => void } | null
+  options: monaco.editor.IDiffEditorOptions
+  onShown: (shown: ShownDiff | null) => void
+}
+
+const DIFF_OPTIONS: monaco.editor.IDiffEditorOptions = {
+  ...EDITOR_OPTIONS,
+  // A change of indentation is a change.
+  ignoreTrimWhitespace: false,
+  renderOverviewRuler: false,
+  renderMarginRevertIcon: false,
+  renderGutterMenu: false,
+  renderSideBySideInlineBreakpoint: 640,
+  experimental: { showEmptyDecorations: false },
+}
+
+export const folding = (enabled: boolean): monaco.editor.IDiffEditorOptions => ({
+  hideUnchangedRegions: { enabled, contextLineCount: 3, minimumLineCount: 4, revealLineCount: 20 },
+})
+
+function release(view: monaco.editor.IDiffEditorViewModel | null): void {
+  view?.dispose()
+  view?.model.original.dispose()
+  view?.model.modified.dispose()
+}
+
+export function DiffEditor({ path, before, after, editing, options, onShown }: DiffEditorProps): ReactNode {
+  const box = useRef<HTMLDivElement>(null)
+  const held = useRef<{ view: monaco.editor.IDiffEditorViewModel; path: string } | null>(null)
+  const [editor, setEditor] = useState<monaco.editor.IStandaloneDiffEditor | null>(null)
+  const [shown, setShown] = useState<(ShownDiff & { editable: boolean }) | null>(null)
+  const editable = Boolean(editing)
+  const settled = shown?.path === path && shown.before === before && shown.after === after
+  const readOnly = !(editing && !editing.saving && settled && shown.editable)
+  const firstText = useEffectEvent(() => editing?.text ?? after)
+  const firstOptions = useEffectEvent(() => options)
+  const changed = useEffectEvent((text: string) => editing?.onChange(text))
+  const announce = useEffectEvent(onShown)
+
+  useEffect(() => {
+    if (!box.current) return
+    const made = monaco.editor.createDiffEditor(box.current, { ...DIFF_OPTIONS, ...firstOptions(), readOnly: true })
+    const modified = made.getModifiedEditor()
+    modified.onDidChangeModelContent(() => changed(modified.getValue({ preserveBOM: true, lineEnding: '\n' })))
+    setEditor(made)
+    return () => {
+      made.setModel(null)
+      made.dispose()
+      release(held.current?.view ?? null)
+      held.current = null
+      announce(null)
+    }
+  }, [])
+
+  const optionsText = JSON.stringify(options)
+  useEffect(() => {
+    // Tab leaves an editor that only shows, rather than trapping the keyboard in it.
+    editor?.updateOptions({ ...firstOptions(), readOnly, tabFocusMode: readOnly })
+    editor?.getOriginalEditor().updateOptions({ ariaLabel: `${path}, before` })
+    editor?.getModifiedEditor().updateOptions({ ariaLabel: `${path}, after` })
+  }, [editor, optionsText, readOnly, path])
+
+  useEffect(() => {
+    if (!editor) return
+    const model = (text: string): monaco.editor.ITextModel => monaco.editor.createModel(text, languageOf(path))
+    const view = editor.createViewModel({ original: model(before), modified: model(firstText()) })
+    let wanted = true
+    // The old pair stays until the new one's diff is known, so that a live diff never blinks.
+    void view.waitForDiff().then(() => {
+      if (!wanted) return release(view)
+      const previous = held.current
+      const place = previous?.path === path ? editor.saveViewState() : null
+      editor.setModel(view)
+      held.current = { view, path }
+      release(previous?.view ?? null)
+      if (place) editor.restoreViewState(place)
+      else editor.revealFirstDiff()
+      const next = { editor, path, before, after, editable }
+      setShown(next)
+      announce(next)
+    })
+    return () => void (wanted = false)
+  }, [editor, path, before, after, editable])
+
+  return <div ref={box} className="editor" data-readonly={readOnly || undefined} aria-busy={!settled} />
+}

@@ -1,0 +1,184 @@
+import { type ReactNode, useState } from 'react'
+import { type Hunk, type PatternGroup, slicesOf } from '../../../src-main/contract/review'
+import { KeyHint } from '../../commands/CommandButton'
+import { useCommand } from '../../commands/registry'
+import { useKept } from '../../diff/kept'
+import { Rows } from '../../diff/Rows'
+import { openAmend } from '../../store/dialogs'
+import { useSession } from '../../store/session'
+import { Button } from '../../ui/Button'
+import { plural } from '../../ui/format'
+import { Mark } from '../../ui/Mark'
+import { HunkLines } from './HunkLines'
+
+interface ByPatternProps {
+  /** Never empty. */
+  groups: readonly PatternGroup[]
+  onOpen: (hunk: Hunk) => void
+}
+
+/** The feed has a row for each hunk on show, so that a group of thousands can be opened. */
+interface FeedRow {
+  group: PatternGroup
+  index: number
+}
+
+const NONE: Record<string, number> = {}
+
+const sectionOf = (group: PatternGroup): string =>
+  group.sensitivity ? 'Tests and configuration' : 'Code, rarest first'
+
+function amendmentFrom({ hunks: [sample] }: PatternGroup): string {
+  const lines = [
+    ...(sample?.removed ?? []).map((line) => `-${line}`),
+    ...(sample?.added ?? []).map((line) => `+${line}`),
+  ]
+  const shown = lines.length > 0 ? lines.map((line) => `    ${line}`).join('\n') : `    ${sample?.note}`
+  return `Do not make this change:\n\n${shown}\n\nInstead: `
+}
+
+export function ByPattern({ groups, onOpen }: ByPatternProps): ReactNode {
+  // By the number of hunks that it had, so that a group that grows asks to be seen again.
+  const [reviewed, keepReviewed] = useKept('reviewed', NONE)
+  const [wanted, setWanted] = useState<string | null>(null)
+  const [expanded, setExpanded] = useState<string[]>([])
+  const readOnly = useSession((session) => session.readOnly?.message ?? null)
+  const isReviewed = (group: PatternGroup): boolean => (reviewed[group.id] ?? 0) >= group.hunks.length
+  const at = Math.max(
+    0,
+    groups.findIndex(({ id }) => id === wanted),
+  )
+  const selected = groups[at]
+  const step = (by: number): void => setWanted(groups[at + by]?.id ?? wanted)
+  const expand = ({ id }: PatternGroup): void =>
+    setExpanded(expanded.includes(id) ? expanded.filter((other) => other !== id) : [...expanded, id])
+  const correct = (group: PatternGroup): void => openAmend({ text: amendmentFrom(group), rerun: slicesOf(group) })
+  const mark = (group: PatternGroup): void =>
+    keepReviewed((all) => ({ ...all, [group.id]: isReviewed(group) ? 0 : group.hunks.length }))
+  function markAndGoOn(group: PatternGroup): void {
+    mark(group)
+    if (isReviewed(group)) return
+    setWanted([...groups.slice(at + 1), ...groups.slice(0, at)].find((other) => !isReviewed(other))?.id ?? group.id)
+  }
+  useCommand('review.next', () => step(1))
+  useCommand('review.previous', () => step(-1))
+  useCommand('review.mark', () => selected && markAndGoOn(selected))
+  useCommand('review.expand', () => selected && expand(selected))
+  useCommand('review.correct', () => selected && correct(selected), readOnly)
+
+  const index = groups.flatMap((group, number) => {
+    const previous = groups[number - 1]
+    return previous && sectionOf(previous) === sectionOf(group) ? [group] : [sectionOf(group), group]
+  })
+  const feed = groups.flatMap((group): FeedRow[] =>
+    (expanded.includes(group.id) ? group.hunks : [null]).map((_, hunk) => ({ group, index: hunk })),
+  )
+  const hunksIn = (some: readonly PatternGroup[]): number => some.reduce((sum, group) => sum + group.hunks.length, 0)
+  const done = groups.filter(isReviewed)
+
+  function heading(group: PatternGroup): ReactNode {
+    const count = group.hunks.length
+    const seen = reviewed[group.id] ?? 0
+    const open = expanded.includes(group.id)
+    return (
+      <div className="bar">
+        <span className={`pattern-count ${count === 1 ? 'ask' : ''}`}>{count.toLocaleString('en')}×</span>
+        <h2 className="clip" title={group.summary}>
+          <code>{group.summary}</code>
+        </h2>
+        {group.sensitivity && <span className="tag ask">{group.sensitivity}</span>}
+        <span className="dim grow clip">
+          in {plural(slicesOf(group).length, 'slice')}
+          {seen > 0 && seen < count && <span className="ask"> · {count - seen} new since you reviewed it</span>}
+        </span>
+        {count > 1 && (
+          <Button kind="quiet" aria-expanded={open} onClick={() => expand(group)}>
+            {open ? 'Show one' : 'Show all'}
+          </Button>
+        )}
+        <Button kind="quiet" disabledBecause={readOnly} onClick={() => correct(group)}>
+          Correct…
+        </Button>
+        <label className="viewed">
+          <input type="checkbox" checked={isReviewed(group)} onChange={() => mark(group)} />
+          Reviewed
+          <span className={group === selected ? undefined : 'unseen'}>
+            <KeyHint id="review.mark" />
+          </span>
+        </label>
+      </div>
+    )
+  }
+
+  return (
+    <>
+      <aside className="review-side" aria-label="Progress">
+        <div className="review-progress">
+          <b>
+            {done.length} of {plural(groups.length, 'pattern')} reviewed
+          </b>
+          <progress value={hunksIn(done)} max={hunksIn(groups)} aria-label="Hunks reviewed" />
+          <span className="dim">
+            {hunksIn(done).toLocaleString('en')} of {plural(hunksIn(groups), 'hunk')}
+          </span>
+        </div>
+        <Rows
+          label="Patterns"
+          items={index}
+          keyOf={(row) => (typeof row === 'string' ? row : row.id)}
+          height={28}
+          reveal={selected?.id}
+        >
+          {(row) =>
+            typeof row === 'string' ? (
+              <p className="heading">{row}</p>
+            ) : (
+              <button
+                type="button"
+                className="list-row"
+                title={row.summary}
+                aria-current={row === selected}
+                onClick={() => setWanted(row.id)}
+              >
+                <Mark tone={isReviewed(row) ? 'ok' : 'dim'} />
+                <code className="clip grow">{row.summary}</code>
+                <span className="dim">{row.hunks.length.toLocaleString('en')}×</span>
+                {isReviewed(row) && <span className="spoken">reviewed</span>}
+              </button>
+            )
+          }
+        </Rows>
+      </aside>
+      <Rows
+        label="Hunks"
+        className="feed"
+        items={feed}
+        keyOf={(row) => `${row.group.id} ${row.index}`}
+        height={160}
+        reveal={wanted && `${wanted} 0`}
+      >
+        {({ group, index: number }) => {
+          const hunk = group.hunks[number]
+          const last = !expanded.includes(group.id) || number === group.hunks.length - 1
+          const edges = `${number === 0 ? 'first' : ''} ${last ? 'last' : ''} ${group === selected ? 'on' : ''}`
+          return (
+            <article className={`pattern ${edges}`} onClick={() => number === 0 && setWanted(group.id)}>
+              {number === 0 && heading(group)}
+              {hunk && (
+                <>
+                  <button type="button" className="hunk-place clip" title="Open this file" onClick={() => onOpen(hunk)}>
+                    <b>{hunk.slice}</b>
+                    <code>
+                      {hunk.file}:{hunk.line}
+                    </code>
+                  </button>
+                  <HunkLines hunk={hunk} />
+                </>
+              )}
+            </article>
+          )
+        }}
+      </Rows>
+    </>
+  )
+}
