@@ -6,6 +6,7 @@ export type Rung = (typeof RUNGS)[number]
 
 export const MAX_WORKERS = 256
 export const MAX_CANDIDATES = 5
+export const MAX_SLICES = 2000
 
 /** Dollars per million tokens. */
 export interface Prices {
@@ -58,7 +59,7 @@ export interface PlannedSlice extends Commands {
   packageName: string
   /** Directories of the packages in which this slice owns files. */
   packages: string[]
-  /** Globs from the root. One that starts with `!` takes paths away from the others. */
+  /** Globs from the root. One that starts with `!` takes paths away from those before it. */
   paths: string[]
   /** Nearest predecessors. */
   after: string[]

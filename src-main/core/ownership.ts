@@ -2,24 +2,21 @@ import picomatch from 'picomatch'
 
 export type PathTest = (path: string) => boolean
 
-/** A path belongs when some glob matches it and no `!` glob does, in whatever order they stand. */
+/** The last glob that matches a path decides, as in .gitignore: one that starts with `!` leaves the path out. */
 export function pathTest(globs: readonly string[]): PathTest {
-  const compile = (list: string[]): PathTest => {
-    if (list.length === 0) return () => false
+  const rules = globs.toReversed().map((glob) => {
+    const belongs = !glob.startsWith('!')
     // `dot` and the `s` flag, because git paths may start with a dot or hold a newline.
-    const matches = picomatch(list, { dot: true, nonegate: true, flags: 's' })
-    return (path) => matches(path)
-  }
-  const included = compile(globs.filter((glob) => !glob.startsWith('!')))
-  const excluded = compile(globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1)))
-  return (path) => included(path) && !excluded(path)
+    return { belongs, matches: picomatch(belongs ? glob : glob.slice(1), { dot: true, nonegate: true, flags: 's' }) }
+  })
+  return (path) => rules.find(({ matches }) => matches(path))?.belongs ?? false
 }
 
 /** A glob that matches this path and no other. */
 export function literalGlob(path: string): string {
-  return path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')
+  return path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')
 }
 
 export function isInside(dir: string, path: string): boolean {
-  return dir === '.' || path === dir || path.startsWith(`${dir}/`)
+  return dir === '.' || (path.startsWith(dir) && (path.length === dir.length || path[dir.length] === '/'))
 }

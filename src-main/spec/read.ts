@@ -1,7 +1,7 @@
 import type { AgentChoice } from '../contract/plan'
 import { messageOf, refuse } from '../contract/problem'
 import { pathTest } from '../core/ownership'
-import { lastName, tidyPath } from '../core/plan/globs'
+import { exceptionsLast, lastName, tidyPath } from '../core/plan/globs'
 import { shellWords, unquote } from '../core/plan/shell-lines'
 import type { CommandSetting, SliceSpec, Spec, StepSettings } from '../core/plan/types'
 import { readFrontMatter } from './front-matter'
@@ -74,7 +74,7 @@ const toAgents = (setting: FrontMatter['agent'], at: string): AgentChoice[] | un
 function toPaths(typed: string | string[] | undefined, where: Where, ...key: string[]): string[] {
   // A comma and a space part the entries of a list that lost its brackets; `{a,b}` has no space.
   const entries = typeof typed === 'string' ? typed.split(/,\s+(?![^{]*\})|\n/).filter((entry) => entry.trim()) : typed
-  return (entries ?? []).map((entry, index) => {
+  const paths = (entries ?? []).map((entry, index) => {
     const fail = (why: string): never =>
       refuse(
         'bad-path',
@@ -90,6 +90,7 @@ function toPaths(typed: string | string[] | undefined, where: Where, ...key: str
     }
     return path
   })
+  return exceptionsLast(paths)
 }
 
 function checkPattern(find: string, at: string): string {

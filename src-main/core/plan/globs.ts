@@ -61,3 +61,33 @@ export function toGlob(path: string, kindOf: (path: string) => 'file' | 'dir' | 
   if (path.endsWith('/**') && kindOf(path.slice(0, -3)) === 'dir') return dirGlob(path.slice(0, -3))
   return reachOf(path).kind === 'file' && !/.\.\w+$/.test(lastName(path)) ? `${path}/**` : path
 }
+
+/** A `!` entry is an exception to the whole list, wherever the person wrote it. */
+export const exceptionsLast = (globs: readonly string[]): string[] =>
+  globs.toSorted((a, b) => Number(a.startsWith('!')) - Number(b.startsWith('!')))
+
+export const joinPath = (dir: string, path: string): string => (dir === '.' ? path : `${dir}/${path}`)
+
+export const relativeTo = (dir: string, path: string): string =>
+  dir === '.' ? path : path === dir ? '.' : path.slice(dir.length + 1)
+
+/** The value of the deepest directory that holds a path, or is it. */
+export function nearest<T>(byDir: ReadonlyMap<string, T>, path: string): T | undefined {
+  for (let dir = path; ; dir = parentOf(dir)) {
+    const found = byDir.get(dir)
+    if (found !== undefined || dir === '.') return found
+  }
+}
+
+/** Tells files from directories among these paths. */
+export function kindsOf(files: readonly string[]): (path: string) => 'file' | 'dir' | null {
+  let kinds: Map<string, 'file' | 'dir'> | undefined
+  return (path) => {
+    if (!kinds) {
+      kinds = new Map(files.map((file) => [file, 'file']))
+      for (const file of files)
+        for (let dir = parentOf(file); !kinds.has(dir); dir = parentOf(dir)) kinds.set(dir, 'dir')
+    }
+    return kinds.get(path) ?? null
+  }
+}

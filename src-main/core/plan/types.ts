@@ -67,6 +67,8 @@ export interface Workspace {
   packages: Package[]
   setup: string | null
   suite: string | null
+  /** Builds everything that the suite needs. */
+  suiteBuild: string | null
   /** Runs the tests that lie outside every package. */
   rootVerify: string | null
   lockfiles: Lockfile[]
@@ -85,4 +87,26 @@ export interface Facts {
   testImports: Map<string, string[]>
   workspace: Workspace
   installed: AgentName[]
+  cores: number
+  /** Of recent commits. */
+  subjects: string[]
+  /** Paths with edits that the base does not have. */
+  uncommitted: string[]
+  /** Ignored files that `copy` and `.worktreeinclude` select. */
+  copy: string[]
+  /** Ignored `.env` files that they do not. */
+  copyOffers: string[]
+}
+
+/** A package, a directory of a single package, or paths named in the spec. A slice is one or more of these. */
+export interface Part {
+  id: string
+  dir: string
+  spec?: SliceSpec
+  /** Made by the spec rather than found in the repository. */
+  custom?: boolean
+  /** What it owns at the base. */
+  files: string[]
+  /** The packages that those files lie in. */
+  packages: Package[]
 }

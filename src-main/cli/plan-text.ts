@@ -1,0 +1,127 @@
+import { permissionsOf } from '../agents/detect'
+import { estimateMs, estimateText } from '../contract/estimate'
+import { type AgentChoice, type Plan, type PlannedSlice, type Warning, agentLabel } from '../contract/plan'
+import { distinct, groupBy, sum } from '../core/plan/lists'
+import { someOf } from '../core/plan/suggest'
+import { counted, paint, table } from './text'
+
+const STEPS = ['codemod', 'build', 'lint', 'verify', 'done'] as const
+const WARNINGS_OF_A_KIND = 5
+
+const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`)
+const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? ['', paint('bold', title), ...indent(lines)] : []
+
+/** Commands are never cut or folded onto one line, since this is what the person approves. */
+function labelled(rows: readonly (readonly [string, string, string | null])[]): string[] {
+  const present = rows.filter(([, , command]) => command !== null)
+  const heads = table(present.map(([who, step]) => [who, paint('dim', step), '|']))
+  return present.flatMap(([, , command], index) => {
+    const [first, ...rest] = command?.split('\n') ?? []
+    return [`${heads[index]?.slice(0, -1)}${first}`, ...rest.map((line) => `      ${line}`)]
+  })
+}
+
+function sliceRows({ slices, search }: Plan): string[] {
+  const remarks = (slice: PlannedSlice): string =>
+    [
+      slice.serial && 'serial',
+      slice.candidates > 1 && `best of ${slice.candidates}`,
+      slice.packages.length > 1 && counted(slice.packages.length, 'package'),
+      slice.verify === null && slice.done === null && paint('yellow', 'no tests'),
+    ]
+      .filter(Boolean)
+      .join(', ')
+  const head = ['Slice', 'Directory', 'Files', search ? 'Matches' : '', 'Complexity', 'After', '']
+  return table([
+    head.map((title) => paint('dim', title)),
+    ...slices.map((slice) => [
+      slice.id,
+      slice.dir,
+      String(slice.files),
+      String(slice.matches ?? ''),
+      slice.complexity,
+      someOf(slice.after, 3) || '-',
+      remarks(slice),
+    ]),
+  ])
+}
+
+function commandRows({ setup, suite, slices, packages }: Plan): string[] {
+  const sliced = new Set(slices.flatMap((slice) => slice.packages))
+  const dependents = packages.filter(({ dir }) => !sliced.has(dir))
+  const ofSlices = slices.flatMap((slice) => STEPS.map((step) => ({ who: slice.id, step, command: slice[step] })))
+  const ofDependents = dependents.flatMap((pkg) =>
+    (['build', 'lint', 'verify'] as const).map((step) => ({ who: pkg.dir, step, command: pkg[step] })),
+  )
+  const rows = (entries: typeof ofSlices, everyone: number) =>
+    [...groupBy(entries, ({ step, command }) => `${step}\0${command}`).values()].flatMap((same) => {
+      const owners = same.map(({ who }) => who)
+      const who = same.length === everyone && everyone > 1 ? 'each' : someOf(owners, 2)
+      return same[0] ? [[who, same[0].step, same[0].command] as const] : []
+    })
+  const atGate = labelled(rows(ofDependents, 0))
+  return [
+    ...labelled([['each slot', 'setup', setup], ...rows(ofSlices, slices.length), ['branch', 'suite', suite]]),
+    ...(atGate.length > 0
+      ? [paint('dim', 'Packages with no slice, when something they depend on lands:'), ...atGate]
+      : []),
+  ]
+}
+
+function agentText(agent: AgentChoice): string {
+  if (!('use' in agent)) return `${agent.label ? `${agent.label}: ` : ''}${agent.command}`
+  return [agentLabel(agent), agent.model && `(${agent.model})`, ...agent.args, agent.local && `at ${agent.local}`]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function settingRows({ settings, slices }: Plan): string[] {
+  const agents = slices.flatMap((slice) => slice.agents)
+  const { tokens, usd } = settings.budget
+  const limits = [tokens !== null && `${tokens.toLocaleString('en')} tokens`, usd !== null && `$${usd}`].filter(Boolean)
+  const row = (name: string, value: string | null) => ['', name, value || null] as const
+  return labelled([
+    ...distinct(agents.map(agentText)).map((agent) => row('agent', agent)),
+    ...distinct(agents.map(permissionsOf)).map((permissions) => row('', permissions)),
+    row('critic', settings.critic && agentText(settings.critic)),
+    row(
+      'workers',
+      `${settings.workers}, each in a ${settings.placement === 'shared' ? 'shared checkout' : settings.placement}`,
+    ),
+    row('waves', settings.waves.length > 0 ? `${settings.waves.join(', ')}, then the rest` : 'none'),
+    row('repair', [...settings.repair, 'you'].join(', then ')),
+    row('budget', limits.join(' or ')),
+    row('allow', settings.allow.join(', ')),
+    row('copy', someOf(settings.copy)),
+    row('commit', `${settings.commit}${settings.hooks ? '' : ' (without hooks)'}`),
+  ])
+}
+
+export function warningLines(warnings: readonly Warning[]): string[] {
+  const lines = [...groupBy(warnings, ({ code }) => code).values()].flatMap((same) => {
+    const rest = same.slice(WARNINGS_OF_A_KIND).map(({ slice, message }) => slice ?? message)
+    const shown = same.slice(0, WARNINGS_OF_A_KIND).map(({ message }) => message)
+    return rest.length > 0 ? [...shown, `Likewise: ${someOf(rest, 12)}.`] : shown
+  })
+  const marked = lines.map((line) => `${paint('yellow', '!')} ${line}`)
+  return section('Warnings', marked)
+}
+
+export function planLines(plan: Plan): string[] {
+  const { slices } = plan
+  const from = `${plan.baseBranch ? `${plan.baseBranch} at ` : ''}${plan.base.slice(0, 8)}`
+  const heading = `${paint('bold', plan.title)} ${paint('dim', `(${plan.name}, from ${from})`)}`
+  if (slices.length === 0) return [heading, 'Nothing to do: the plan has no slices.', ...warningLines(plan.warnings)]
+  const files = counted(sum(slices.map((slice) => slice.files)), 'file')
+  const matches = counted(sum(slices.map((slice) => slice.matches ?? 0)), 'match', 'matches')
+  return [
+    heading,
+    `${counted(slices.length, 'slice')}, ${plan.search ? `${matches} in ${files}` : files}. Rough estimate: ${estimateText(estimateMs(plan))}.`,
+    '',
+    ...indent(sliceRows(plan)),
+    ...section('Commands that will run', commandRows(plan)),
+    ...section('Settings', settingRows(plan)),
+    ...warningLines(plan.warnings),
+  ]
+}

@@ -1,0 +1,181 @@
+import { parse as parseYaml } from 'yaml'
+import type { Warning } from '../contract/plan'
+import { isInside } from '../core/ownership'
+import { joinPath, lastName, relativeTo } from '../core/plan/globs'
+import { postOrder } from '../core/plan/graph'
+import { groupBy } from '../core/plan/lists'
+import { allOf, inDir } from '../core/plan/shell-lines'
+import type { Edge, Package } from '../core/plan/types'
+import { type Linking, edgeReader } from './js-edges'
+import { type Manager, managerOf, runScript } from './js-managers'
+import { findsItsOwnTests, isJsTest, rootRunner, scriptOf, testScriptOf } from './js-tests'
+import { type Project, type Table, readManifests, table, text, texts } from './manifests'
+import { testsByPackage } from './outside-tests'
+import { type Tree, filesByDir, isAside, memberTest, resolveIn } from './tree'
+
+interface Root {
+  dir: string
+  manifest: Table
+  pnpm: Table
+  /** Just the root itself when it is no workspace. */
+  members: Map<string, Table>
+  isWorkspace: boolean
+}
+
+const LINT_SCRIPTS = [['lint'], ['typecheck', 'type-check', 'check-types', 'check:types']]
+
+async function linkingOf(tree: Tree, { dir, manifest, pnpm }: Root, manager: Manager): Promise<Linking> {
+  const catalogs = { default: pnpm.catalog, ...table(pnpm.catalogs) }
+  const overrides = {
+    ...table(manifest.resolutions),
+    ...table(manifest, 'pnpm', 'overrides'),
+    ...table(pnpm.overrides),
+  }
+  if (manager.name !== 'pnpm') return { byVersion: true, overrides, catalogs }
+  const [npmrc, lockfile] = [joinPath(dir, '.npmrc'), joinPath(dir, 'pnpm-lock.yaml')]
+  const files = await tree.read([npmrc, lockfile])
+  const setting =
+    pnpm.linkWorkspacePackages ?? /^link-workspace-packages\s*=\s*(\w+)/m.exec(files.get(npmrc) ?? '')?.[1]
+  const major =
+    /^pnpm@(\d+)/.exec(text(manifest.packageManager) ?? '') ??
+    /^lockfileVersion: '?(\d+)/m.exec(files.get(lockfile) ?? '')
+  // Since version 9, pnpm links only `workspace:` ranges unless it is told otherwise.
+  const byVersion = setting === undefined ? Number(major?.[1] ?? 0) < 9 : setting !== false && setting !== 'false'
+  return { byVersion, overrides, catalogs }
+}
+
+/** Builds packages after those they depend on, since tests often run against a dependency's build output. */
+function builder(tree: Tree, root: Root, manager: Manager, edges: ReadonlyMap<string, Edge[]>) {
+  const needs = (dir: string, soft: boolean): string[] =>
+    edges.get(dir)?.flatMap((edge) => (root.members.has(edge.dir) && (soft || !edge.soft) ? edge.dir : [])) ?? []
+  const all = postOrder(
+    postOrder(root.members.keys(), (dir) => needs(dir, true)),
+    (dir) => needs(dir, false),
+  )
+  const built = new Set(all.filter((dir) => scriptOf(root.members.get(dir) ?? {}, 'build')))
+  const lacksEntry = (dir: string): boolean => {
+    const entry = text(root.members.get(dir)?.main) ?? ''
+    return /^(\.\/)?(dist|lib|build|out)\//.test(entry) && !tree.has(resolveIn(dir, entry))
+  }
+  const buildsAtRoot = built.size === 0 && scriptOf(root.manifest, 'build') !== undefined && all.some(lacksEntry)
+  const direct = new Map(all.map((dir) => [dir, needs(dir, true)]))
+  return (dirs: readonly string[]): string | null => {
+    if (built.size === 0) return buildsAtRoot ? runScript(manager, 'build', [root.dir]) : null
+    const needed = new Set(dirs)
+    for (const dir of needed) for (const next of direct.get(dir) ?? []) needed.add(next)
+    const ordered = [...built].filter((dir) => needed.has(dir))
+    return runScript(manager, 'build', ordered)
+  }
+}
+
+async function projectOf(
+  tree: Tree,
+  root: Root,
+  testsIn: Map<string | undefined, string[]>,
+  all: Map<string, Table>,
+): Promise<Project> {
+  const manager = managerOf(tree, root.dir, root.manifest)
+  const linking = await linkingOf(tree, root, manager)
+  const edgesOf = edgeReader(root.dir, root.isWorkspace ? root.members : all, linking)
+  const edges = new Map([...root.members].map(([dir, manifest]) => [dir, edgesOf(dir, manifest)]))
+  const build = builder(tree, root, manager, edges)
+  const runner = rootRunner(root.manifest, manager)
+  const atRoot = (command: string | null | undefined): string | null => (command ? inDir(root.dir, command) : null)
+  const local = (paths: readonly string[] = []): string[] => paths.map((path) => relativeTo(root.dir, path))
+
+  const scripts = new Map<string, string>()
+  for (const [dir, manifest] of root.members) {
+    const name = testScriptOf(manifest)
+    if (name && (testsIn.has(dir) || !findsItsOwnTests(scriptOf(manifest, name) ?? ''))) scripts.set(dir, name)
+  }
+  const named = [...root.members].map(([dir, manifest]) => ({
+    dir,
+    manifest,
+    name: text(manifest.name) ?? lastName(dir === '.' ? 'root' : dir),
+  }))
+  const loose = root.members.has(root.dir) ? [] : (testsIn.get(root.dir) ?? [])
+  const outside = testsByPackage(loose, runner ? named : [])
+
+  const packages = named.map(({ dir, manifest, name }): Package => {
+    const script = scripts.get(dir)
+    const others = outside.get(dir) ?? []
+    const byRunner =
+      dir === root.dir
+        ? !script && testsIn.has(dir) && runner?.all
+        : runner?.command(relativeTo(root.dir, dir), script ? [] : local(testsIn.get(dir)), local(others))
+    const ownScript = testScriptOf(manifest)
+    const lints = LINT_SCRIPTS.flatMap((names) => names.find((lint) => scriptOf(manifest, lint)) ?? [])
+    return {
+      name,
+      dir,
+      edges: edges.get(dir) ?? [],
+      build: build([dir]),
+      lint: allOf(lints.map((lint) => runScript(manager, lint, [dir]))),
+      verify: allOf([script ? runScript(manager, script, [dir]) : null, atRoot(byRunner || null)]),
+      outsideTests: others,
+      futureVerify:
+        (ownScript || dir === root.dir ? null : atRoot(runner?.future(relativeTo(root.dir, dir)))) ??
+        runScript(manager, ownScript ?? 'test', [dir]),
+    }
+  })
+
+  const rootScript = testScriptOf(root.manifest)
+  const everyScript = [...groupBy(scripts, ([, name]) => name)].map(([name, dirs]) =>
+    runScript(
+      manager,
+      name,
+      dirs.map(([dir]) => dir),
+    ),
+  )
+  const usesRunner = packages.some(({ dir, verify }) => verify && !scripts.has(dir)) || loose.length > 0
+  const hasTests = packages.some(({ verify }) => verify) || loose.length > 0
+  const rootSuite = rootScript && (hasTests || root.isWorkspace) ? runScript(manager, rootScript, [root.dir]) : null
+  const needsInstall =
+    root.isWorkspace ||
+    ['dependencies', 'devDependencies', 'optionalDependencies'].some(
+      (key) => Object.keys(table(root.manifest[key])).length > 0,
+    )
+  return {
+    packages,
+    setup: needsInstall ? atRoot(manager.install) : null,
+    suite: rootSuite ?? allOf([...everyScript, usesRunner ? atRoot(runner?.all) : null]),
+    suiteBuild: build([...root.members.keys()]),
+    rootVerify: runner
+      ? atRoot(runner.command(null, [], local(outside.get(undefined))))
+      : loose.length > 0
+        ? rootSuite
+        : null,
+    lockfiles: manager.lockfile ? [{ path: manager.lockfile, regenerate: inDir(root.dir, manager.relock) }] : [],
+  }
+}
+
+export async function javascriptProjects(tree: Tree, warnings: Warning[]): Promise<Project[]> {
+  const [manifests, pnpmFiles, lernaFiles] = await Promise.all([
+    readManifests(tree, 'package.json', JSON.parse, warnings),
+    readManifests(tree, 'pnpm-workspace.yaml', (source) => parseYaml(source, { logLevel: 'error' }), warnings),
+    readManifests(tree, 'lerna.json', JSON.parse, warnings),
+  ])
+  const roots: Root[] = []
+  const workspaces: Root[] = []
+  const dirs = [...new Set([...manifests.keys(), ...pnpmFiles.keys()])]
+  for (const dir of dirs.sort((a, b) => Number(b === '.') - Number(a === '.') || a.length - b.length)) {
+    if (isAside(dir) || workspaces.some((root) => isInside(root.dir, dir) || root.members.has(dir))) continue
+    const manifest = manifests.get(dir) ?? {}
+    const pnpm = pnpmFiles.get(dir) ?? {}
+    const globs = texts(
+      pnpm.packages ?? table(manifest.workspaces).packages ?? manifest.workspaces ?? lernaFiles.get(dir)?.packages,
+    )
+    const isMember = memberTest(dir, globs)
+    const members = new Map(globs.length > 0 ? [...manifests].filter(([other]) => isMember(other)) : [])
+    const isWorkspace = members.size > 0
+    // A package.json with nothing but `type` only tells Node how to read a folder.
+    if (!isWorkspace && dir !== '.' && !manifest.name && !manifest.scripts && !manifest.dependencies) continue
+    const root = { dir, manifest, pnpm, isWorkspace, members: isWorkspace ? members : new Map([[dir, manifest]]) }
+    roots.push(root)
+    if (isWorkspace) workspaces.push(root)
+  }
+  const homes = roots.flatMap(({ dir, members }) => [dir, ...members.keys()])
+  const testsIn = filesByDir(roots.length > 0 ? tree.files.filter(isJsTest) : [], homes)
+  const lone = new Map(roots.filter(({ isWorkspace }) => !isWorkspace).map(({ dir, manifest }) => [dir, manifest]))
+  return Promise.all(roots.map((root) => projectOf(tree, root, testsIn, lone)))
+}

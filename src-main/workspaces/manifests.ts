@@ -1,0 +1,37 @@
+import type { Warning } from '../contract/plan'
+import { messageOf } from '../contract/problem'
+import { parentOf } from '../core/plan/globs'
+import type { Workspace } from '../core/plan/types'
+import { type Tree, isAside } from './tree'
+
+/** One project that a build tool knows, with its commands ready to run at the repository's root. */
+export type Project = Partial<Workspace>
+
+export type Table = Record<string, unknown>
+
+// Manifests are other people's files, so a field of the wrong type reads as absent.
+export const table = (value: unknown, ...keys: string[]): Table => {
+  const own = typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Table) : {}
+  const [key, ...rest] = keys
+  return key === undefined ? own : table(own[key], ...rest)
+}
+export const text = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined)
+export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : value === undefined ? [] : [value])
+export const texts = (value: unknown): string[] => list(value).flatMap((item) => text(item) ?? [])
+
+/** Every manifest of this name, by directory. A broken one is read as empty, so that its package keeps its place. */
+export async function readManifests(tree: Tree, name: string, parse: (source: string) => unknown, warnings: Warning[]) {
+  const manifests = new Map<string, Table>()
+  for (const [path, source] of await tree.read(tree.named(name))) {
+    const dir = parentOf(path)
+    try {
+      manifests.set(dir, table(parse(source)))
+    } catch (error) {
+      manifests.set(dir, {})
+      const why = messageOf(error).split('\n')[0]?.slice(0, 120)
+      const message = `${path} cannot be read (${why}), so what it declares is missing from the plan.`
+      if (!isAside(dir)) warnings.push({ code: 'bad-manifest', message })
+    }
+  }
+  return manifests
+}

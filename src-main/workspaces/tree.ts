@@ -1,0 +1,73 @@
+import { posix } from 'node:path'
+import { pathTest } from '../core/ownership'
+import { lastName, nearest, parentOf } from '../core/plan/globs'
+import { groupBy } from '../core/plan/lists'
+import type { ListedFile } from '../git/listing'
+import type { GitPlace } from '../git/runner'
+import { readBlobs } from '../git/trees'
+import { decodeText } from '../spec/text'
+
+const FILES_PER_READ = 4000
+
+/** The files of the base commit. */
+export interface Tree {
+  files: string[]
+  has(path: string): boolean
+  /** The paths whose last name is one of these, outside installed and vendored code. */
+  named(...names: string[]): string[]
+  /** The text of those that exist. */
+  read(paths: readonly string[]): Promise<Map<string, string>>
+}
+
+export function openTree(place: GitPlace, listed: readonly ListedFile[]): Tree {
+  const byPath = new Map(listed.map((file) => [file.path, file]))
+  const files = [...byPath.keys()]
+  const byName = groupBy(files, lastName)
+  return {
+    files,
+    has: (path) => byPath.has(path),
+    named: (...names) =>
+      names.flatMap((name) => byName.get(name) ?? []).filter((path) => !/(^|\/)(node_modules|\.venv)\//.test(path)),
+    async read(paths) {
+      const wanted = paths.flatMap((path) => byPath.get(path) ?? []).filter(({ regular }) => regular)
+      const texts = new Map<string, string>()
+      for (let at = 0; at < wanted.length; at += FILES_PER_READ) {
+        const batch = wanted.slice(at, at + FILES_PER_READ)
+        const ids = batch.map(({ id }) => id)
+        const blobs = await readBlobs(place, ids)
+        for (const { path, id } of batch) texts.set(path, decodeText(blobs.get(id) ?? new Uint8Array()))
+      }
+      return texts
+    },
+  }
+}
+
+/** Where a manifest that no workspace lists is a sample or a tool rather than a package. */
+export const isAside = (dir: string): boolean =>
+  /(^|\/)(\.[^/]+|_[^/]*|(examples?|samples?|demos?|(test-?)?fixtures?|testdata|tests?|e2e|templates?|vendor|third[-_]party|docs?|website|bench(marks?)?|dist|fuzz))(\/|$)/i.test(
+    dir,
+  )
+
+/** A path written in a manifest in `dir`, from the root. */
+export const resolveIn = (dir: string, path: string): string =>
+  posix.join(dir, path.replaceAll('\\', '/')).replace(/\/+$/, '') || '.'
+
+/** Tests directories against a workspace's member globs, which start at `root`. */
+export function memberTest(root: string, globs: readonly string[]): (dir: string) => boolean {
+  const from = (glob: string): string => resolveIn('.', glob)
+  const listed = pathTest(globs.filter((glob) => !glob.startsWith('!')).map(from))
+  const excluded = pathTest(globs.filter((glob) => glob.startsWith('!')).map((glob) => from(glob.slice(1))))
+  const hidden = /(^|\/)\.[^./]/
+  const namesHidden = globs.some((glob) => !glob.startsWith('!') && hidden.test(glob))
+  return (dir) => {
+    const path = posix.relative(`/${root}`, `/${dir}`) || '.'
+    if (path === '.') return globs.some((glob) => from(glob) === '.')
+    return listed(path) && !excluded(path) && (namesHidden || !hidden.test(path))
+  }
+}
+
+/** The files for which each of these directories is the deepest one that holds them. */
+export function filesByDir(files: readonly string[], dirs: readonly string[]): Map<string | undefined, string[]> {
+  const byDir = new Map(dirs.map((dir) => [dir, dir]))
+  return groupBy(files, (file) => nearest(byDir, parentOf(file)))
+}
