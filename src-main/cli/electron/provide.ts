@@ -43,6 +43,8 @@ export async function provideElectron(): Promise<string> {
     if (existsSync(chosen)) return resolve(chosen)
     refuse('no-electron', `SHEAF_ELECTRON names ${chosen}, which does not exist.`, 'Correct it, or unset it.')
   }
+  // The command of a packaged app runs on that app's own Electron.
+  if (process.versions.electron) return process.execPath
   const packageDir = electronPackageDir()
   const present = officialExecutable(packageDir) ?? fallbackExecutable()
   if (present) return present

@@ -1,0 +1,61 @@
+import { execFileSync } from 'node:child_process'
+import { availableParallelism, cpus, loadavg, totalmem } from 'node:os'
+import { Argument, Command, InvalidArgumentError } from 'commander'
+import { provideElectron } from '../../src-main/cli/electron/provide'
+import { HEADING, tableRow } from './figures'
+import { appMemory, idle, launch, open } from './rows/footprint'
+import { cliMemory } from './rows/headless'
+import { diff, echo, switching } from './rows/latency'
+import { soak } from './rows/soak'
+import { batch, plan, scale } from './rows/throughput'
+
+const ROWS = {
+  batch,
+  scale,
+  plan,
+  open,
+  launch,
+  'app-memory': appMemory,
+  'cli-memory': cliMemory,
+  echo,
+  switch: switching,
+  diff,
+  idle,
+  soak,
+}
+
+function positive(text: string) {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('It must be a number above 0.')
+  return Number(text)
+}
+
+async function machine() {
+  const output = (program: string, ...args: string[]) =>
+    execFileSync(program, args, { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, encoding: 'utf8' }).trim()
+  return [
+    `${availableParallelism()} cores of ${cpus()[0]?.model}`,
+    `${Math.round(totalmem() / 2 ** 30)} GB`,
+    `Node ${process.versions.node}`,
+    `Electron ${output(await provideElectron(), '--print', 'process.versions.electron')}`,
+    output('git', 'version'),
+    `load ${loadavg()[0].toFixed(1)} at the start`,
+  ].join(', ')
+}
+
+const command = new Command('npm run bench --')
+  .description('Measures Sheaf with scripted agents, and prints a markdown table.')
+  .addArgument(new Argument('[rows...]', 'all by default').choices(Object.keys(ROWS)))
+  .option('--runs <n>', 'how often to measure each row', positive, 3)
+  .option('--soak-minutes <n>', 'the length of the soak', positive, 30)
+  .parse()
+
+console.log(`${await machine()}\n\n${HEADING}`)
+for (const name of command.args.length > 0 ? command.args : Object.keys(ROWS)) {
+  try {
+    for (const figure of await ROWS[name](command.opts())) console.log(tableRow(figure))
+  } catch (error) {
+    // A missed target is a result, but a row that could not be measured is a failure.
+    console.error(`The row ${name} could not be measured:`, error)
+    process.exitCode = 1
+  }
+}
