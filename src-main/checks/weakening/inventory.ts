@@ -71,6 +71,16 @@ function reachableEnd(code: string, span: Span, language: Language): number {
   return span.end
 }
 
+/** `posix_only = pytest.mark.skipif(…)` skips nothing until a test has `@posix_only`. Positions are kept. */
+function withSkipsSpelledOut(code: string): string {
+  const names = new Set<string>()
+  const defined = code.replace(/^(?!pytestmark\b)(\w{4,}) = pytest\.mark\.(?:skip|xfail)/gm, (found, name: string) => {
+    names.add(name)
+    return found.replace('.mark.', '.    .')
+  })
+  return defined.replace(/@(\w+)/g, (found, name: string) => (names.has(name) ? '@skip'.padEnd(found.length) : found))
+}
+
 /** A file of top-level assertions, with no runner, is one test. A file that exports something is a helper. */
 function wholeFileSpan(path: string, code: string, language: Language): Span[] {
   const isScript = language === 'python' || (language === 'javascript' && !/\bexports?\b/.test(code))
@@ -87,7 +97,7 @@ export function inventoryOf(path: string, source: string): Inventory {
     return { path, tests: [test], helpers: [], ...counts, assertions: test.assertions }
   }
   const style = STYLES[language]
-  const code = maskSource(source, language)
+  const code = language === 'python' ? withSkipsSpelledOut(maskSource(source, language)) : maskSource(source, language)
   const text = withoutComments(source, language)
   const declared = SPAN_FINDERS[language](code, text)
   const standsAlone = declared.length === 0 && (NAMED_AS_TEST.test(path) || assertionsIn(code, text, style) > 0)

@@ -1,0 +1,195 @@
+import { formatCount, formatDollars, formatDuration, formatSize, plural } from '../contract/format'
+import type { RunView, SliceView } from '../contract/run'
+import { someOf } from '../core/plain-text'
+import { shellQuote } from '../core/shell'
+import type { StoredRun } from '../engine/types'
+import { changesBetween, sizeOf } from '../git/changes'
+import type { GitPlace } from '../git/runner'
+import { resolveCommit } from '../git/trees'
+import { findMatches } from '../planning/matches'
+import { attemptsOf, chosenOf, evidenceOf, failureOf, waivedOf, workOf } from './evidence'
+import { blocks, bullets, code, markdownTable, prose, titled } from './markdown'
+
+const FILES_LISTED = 30
+
+const ALLOWANCES = { 'fewer-tests': 'remove tests', 'test-config': 'change test scripts and runner configuration' }
+
+const short = (commit: string): string => code(commit.slice(0, 10))
+
+function suiteLine({ view, plan }: StoredRun): string {
+  if (plan.suite === null) return 'Full suite: none is set, so none ran.'
+  const note = view.suiteNote ? ` ${prose(view.suiteNote)}` : ''
+  const outcome = {
+    passed: 'passed.',
+    failed: `**failed.**${note}`,
+    'already-failing': `was already failing at the base.${note}`,
+    null: `no result for this tip.${note}`,
+  }[view.suite ?? 'null']
+  return `Full suite, ${code(plan.suite)}: ${outcome}`
+}
+
+function costLine({ slices, usage, startedAt, updatedAt }: RunView): string {
+  const attempts = slices.reduce((total, slice) => total + slice.attempts.length, 0)
+  const tokens = usage
+    ? `${formatCount(usage.input)} input, ${formatCount(usage.output)} output and ${formatCount(usage.cached)} cached tokens`
+    : 'Tokens unknown'
+  const dollars = typeof usage?.usd === 'number' ? formatDollars(usage.usd) : 'cost unknown'
+  return `${plural(attempts, 'attempt')} in ${formatDuration(updatedAt - startedAt)}. ${tokens}; ${dollars}.`
+}
+
+function sliceCell({ id, pullRequest }: SliceView): string {
+  return pullRequest ? `${code(id)} ([#${pullRequest.number}](${pullRequest.url}))` : code(id)
+}
+
+function landedTable(slices: readonly SliceView[], column: string, cell: (slice: SliceView) => string): string {
+  const rows = slices.map((slice) => {
+    const size = chosenOf(slice)?.size
+    const commit = slice.commit
+      ? `${short(slice.commit)}${size ? ` ${formatSize(size)}` : ''}`
+      : 'nothing left to change'
+    return [sliceCell(slice), commit, cell(slice), attemptsOf(slice)]
+  })
+  return markdownTable(['Slice', 'Commit', column, 'Attempts'], rows)
+}
+
+function whereItIs(slice: SliceView): string {
+  return workOf(slice) ? `Its work is on ${code(chosenOf(slice)?.branch ?? '')}.` : 'It has no saved changes.'
+}
+
+function needsPerson(slice: SliceView): string {
+  const why = slice.state === 'ready' ? 'Waits for its commit.' : prose(slice.reason ?? '').replace(/[^.!?]$/, '$&.')
+  const verdict = slice.verdict ? `**${slice.verdict}**, after ${plural(slice.attempts.length, 'attempt')}. ` : ''
+  return blocks(`### ${sliceCell(slice)}`, `${verdict}${why} ${whereItIs(slice)}`, failureOf(slice))
+}
+
+function notLanded(slice: SliceView): string {
+  if (slice.state === 'dropped') return `${code(slice.id)} was dropped. ${whereItIs(slice)}`
+  const waitsFor = slice.waitingFor.length > 0 ? ` for ${slice.waitingFor.map((id) => code(id)).join(', ')}` : ''
+  return `${code(slice.id)} is ${slice.state}${slice.state === 'waiting' ? waitsFor : ''}.`
+}
+
+function nextSteps(view: RunView): string {
+  const command = (...words: string[]): string =>
+    code(`sheaf ${[...words, '--run', view.name].map(shellQuote).join(' ')}`)
+  const stuck = view.slices.find(({ state }) => state === 'needs-you')
+  const ready = view.slices.find(({ state }) => state === 'ready')
+  const hasCommits = view.tip !== view.base
+  const open = hasCommits && !view.mergedInto
+  return bullets([
+    stuck !== undefined &&
+      `Read ${command('logs', stuck.id)}, then ${['retry', 'accept', 'drop'].map((verb) => command(verb, stuck.id)).join(' or ')}.`,
+    ready !== undefined && `Read ${command('diff', ready.id)}, then commit it with ${command('accept', ready.id)}.`,
+    view.suite === 'failed' && 'Drop the slice that breaks the suite, and restore and retry it if it is wanted.',
+    (view.state === 'paused' || view.suite === 'failed') && `Carry on with ${command('resume')}.`,
+    view.state === 'running' && `The run is still going: follow it with ${command('status')}.`,
+    open && `Read the change by pattern with ${command('review')}.`,
+    open &&
+      view.suite !== 'failed' &&
+      `Take it with ${command('merge')}, or as pull requests with ${command('publish')}.`,
+    view.state === 'finished' && `Remove what the run left on disk with ${command('clean')}.`,
+  ])
+}
+
+/** The run as markdown. It holds no path of this machine, so that it can be a pull request's body. */
+export async function reportOf(repo: GitPlace, stored: StoredRun, { withNextSteps = true } = {}): Promise<string> {
+  const { view, plan } = stored
+  const readable = (await resolveCommit(repo, view.tip)) !== null
+  const [changes, found] = await Promise.all([
+    readable ? changesBetween(repo, view.base, view.tip) : [],
+    readable && plan.search ? findMatches(repo, view.tip, plan.search) : null,
+  ])
+  const inState = (...states: SliceView['state'][]): SliceView[] =>
+    view.slices.filter(({ state }) => states.includes(state))
+  const landed = inState('landed')
+  const accepted = landed.filter((slice) => slice.waived !== null)
+  const verified = landed.filter((slice) => slice.waived === null && slice.verdict === 'passed')
+  const unverified = landed.filter((slice) => slice.waived === null && slice.verdict !== 'passed')
+  const held = inState('needs-you', 'ready')
+  const left = found?.reduce((total, file) => total + file.count, 0) ?? 0
+  const tally = [
+    `${verified.length} passed`,
+    unverified.length > 0 && `${unverified.length} unverified`,
+    accepted.length > 0 && `${accepted.length} accepted without passing`,
+  ].filter(Boolean)
+  const { allow } = plan.settings
+
+  const summary = bullets([
+    `**${landed.length} of ${plural(view.slices.length, 'slice')} landed** (${tally.join(', ')})${held.length > 0 ? `; **${plural(held.length, 'needs', 'need')} a person**` : ''}.`,
+    `${plural(changes.length, 'file')}, ${formatSize(sizeOf(changes))}, on ${code(view.branch)} from ${short(view.base)}.${view.mergedInto ? ` Merged into ${code(view.mergedInto)}.` : ''}`,
+    suiteLine(stored),
+    found &&
+      plan.search &&
+      `${plural(left, 'match', 'matches')} of ${code(plan.search.find)} left${view.matches ? `, from ${view.matches.total}` : ''}.`,
+    allow.length > 0 &&
+      `The spec allows agents to ${allow.map((each) => `${ALLOWANCES[each]} (${code(each)})`).join(' and ')}.`,
+    costLine(view),
+    view.pause && `Paused: ${prose(view.pause.message)}`,
+  ])
+  const leftIn = bullets([
+    ...(found ?? []).slice(0, FILES_LISTED).map(({ path, count }) => `${code(path)}: ${count}`),
+    found !== null && found.length > FILES_LISTED && `and ${plural(found.length - FILES_LISTED, 'more file')}`,
+  ])
+  const text = blocks(
+    `# ${prose(view.title)}`,
+    summary,
+    titled('Needs a person', blocks(...held.map(needsPerson))),
+    titled('Accepted without passing', landedTable(accepted, 'Waived', waivedOf)),
+    titled('Landed unverified: no test proves these', landedTable(unverified, 'Checked', evidenceOf)),
+    titled('Landed', landedTable(verified, 'Evidence', evidenceOf)),
+    titled('Not landed', bullets(inState('waiting', 'working', 'checking', 'landing', 'dropped').map(notLanded))),
+    titled('Matches left', leftIn),
+    // Notices are about this machine, as the next steps are.
+    withNextSteps && titled('Notices', bullets(view.notices.map((notice) => prose(notice)))),
+    withNextSteps && titled('Next steps', nextSteps(view)),
+  )
+  return `${text}\n`
+}
+
+/** The body of one slice's pull request. */
+export function sliceReport({ view }: StoredRun, slice: SliceView, stackedOn: string | null): string {
+  const landed = slice.state === 'landed'
+  return blocks(
+    `The slice ${code(slice.id)} of **${prose(view.title)}**, one of ${view.slices.length}.`,
+    bullets([
+      stackedOn && `Stacked on ${code(stackedOn)}, which merges first.`,
+      !landed && `**Work in progress: it has not passed.** ${prose(slice.reason ?? '')}`,
+      slice.waived !== null && `**Accepted without passing:** ${waivedOf(slice)}`,
+      landed && slice.waived === null && slice.verdict !== 'passed' && '**Unverified:** no test proves it.',
+      `Checks that passed: ${evidenceOf(slice)}.`,
+      landed &&
+        `They ran on ${code(view.branch)}, with the slices that had landed there, and not on this branch alone.`,
+      `Attempts: ${attemptsOf(slice)}.`,
+    ]),
+    !landed && failureOf(slice),
+  )
+}
+
+/** What a person should know before taking the branch as it stands. */
+export function cautionsOf({ view, plan }: StoredRun): string[] {
+  const named = (slices: SliceView[], what: string): string[] =>
+    slices.length > 0
+      ? [
+          `${what}: ${someOf(
+            slices.map(({ id }) => id),
+            8,
+          )}.`,
+        ]
+      : []
+  const landed = view.slices.filter(({ state }) => state === 'landed')
+  return [
+    ...named(
+      view.slices.filter(({ state }) => state !== 'landed' && state !== 'dropped'),
+      'Not landed yet',
+    ),
+    ...named(
+      landed.filter(({ waived }) => waived !== null),
+      'Accepted without passing',
+    ),
+    ...named(
+      landed.filter(({ waived, verdict }) => waived === null && verdict !== 'passed'),
+      'Landed with no test to prove it',
+    ),
+    ...(view.suite === 'failed' ? ['The full suite fails on this branch.'] : []),
+    ...(view.suite === null && plan.suite !== null ? ['The full suite has not passed on this branch.'] : []),
+  ]
+}
