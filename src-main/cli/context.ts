@@ -25,6 +25,8 @@ export interface Cli {
   progress(text: string): void
   /** The command's outcome: the document under `--json`, otherwise the text. */
   result(document: unknown, text: string | readonly string[]): void
+  /** A line typed by the person; null if they end the input. Only when `interactive`. */
+  ask(question: string): Promise<string | null>
   /** Returns once approved, by `--yes` or by a person; refuses otherwise. */
   approve(question: string, yes: boolean | undefined): Promise<void>
   /** From now on Ctrl+C, SIGTERM and SIGHUP abort this signal rather than end the process, and the exit code is 130. */
@@ -75,6 +77,7 @@ export function createCli(json: boolean): Cli {
       if (json) process.stdout.write(`${renderJson(document)}\n`)
       else writeLines(process.stdout, text)
     },
+    ask: (question) => ask(question, stream),
     async approve(question, yes) {
       if (yes) return
       if (!process.stdin.isTTY) {

@@ -77,7 +77,11 @@ function readScalar(node: Scalar, options: Shape[]): unknown {
   return takesText ? text : undefined
 }
 
-export function parseYaml(parts: SpecParts, path: string): { document: Document; lineAt(offset: number): number } {
+export function parseYaml(
+  parts: SpecParts,
+  path: string,
+  schema = 'core',
+): { document: Document; lineAt(offset: number): number } {
   const lineCounter = new LineCounter()
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line + parts.opensAt
   // Text pasted from a web page is often indented with no-break spaces.
@@ -87,7 +91,7 @@ export function parseYaml(parts: SpecParts, path: string): { document: Document;
   let document: Document
   try {
     // The library's own search for repeated keys is quadratic, and does not know that case is ignored.
-    document = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false })
+    document = parseDocument(source, { lineCounter, schema, prettyErrors: false, uniqueKeys: false })
   } catch (error) {
     return fail(parts.opensAt, messageOf(error), 'Remove deeply nested lists or maps.')
   }

@@ -130,7 +130,7 @@ function slug(text: string): string {
     : joined
 }
 
-function firstHeading(body: string): string | null {
+export function firstHeading(body: string): string | null {
   let fenced = false
   const lines = body.split('\n')
   for (const [index, line] of lines.entries()) {

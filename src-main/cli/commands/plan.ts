@@ -1,16 +1,50 @@
+import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
+import { estimateMs } from '../../contract/estimate'
+import type { Plan } from '../../contract/plan'
+import { refuse } from '../../contract/problem'
+import type { Repo } from '../../git/repository'
 import { planFromFile } from '../../planning/plan'
-import { locateSpec } from '../../spec/file'
+import { locateSpec, readSpecFile } from '../../spec/file'
 import type { Cli } from '../context'
 import { planLines } from '../plan-text'
+
+interface Options {
+  ask?: boolean
+  adjust?: string
+  save?: boolean
+}
+
+function planDocument(plan: Plan) {
+  const { name, base, warnings, setup, suite, settings, slices } = plan
+  const packages = plan.packages.map((pkg) => ({ name: pkg.name, dir: pkg.dir, dependsOn: pkg.dependsOn }))
+  const find = plan.search?.find ?? null
+  return { name, base, warnings, packages, slices, find, setup, suite, settings, estimateMs: estimateMs(plan) }
+}
+
+async function makePlan(cli: Cli, repo: Repo, named: string | undefined, { ask, adjust, save }: Options) {
+  if (!ask && adjust === undefined) {
+    if (save) refuse('usage', 'There is nothing for --save to save.', 'Use it with --ask or --adjust.')
+    const plan = await planFromFile(repo, locateSpec(repo.root, process.cwd(), named))
+    return { plan, lines: planLines(plan), path: undefined }
+  }
+  const sentence = named && /\s/.test(named) && !named.endsWith('.md') && !existsSync(named) ? named : undefined
+  const path = locateSpec(repo.root, process.cwd(), sentence ? undefined : named)
+  const text = sentence ? `${sentence}\n` : readSpecFile(path)
+  const { planWithAgent } = await import('../plan-ask')
+  return planWithAgent(cli, repo, { text, path, fromFile: !sentence, adjust, save })
+}
 
 export default function plan(command: Command, cli: Cli): void {
   command
     .description("print the plan for a spec, running none of the repository's code")
-    .argument('[spec]', 'the spec (default: refactor.md)')
-    .action(async (named: string | undefined) => {
+    .argument('[spec]', 'the spec (default: refactor.md) or, with --ask, a sentence in quotes')
+    .option('--ask', 'have a read-only agent propose the pattern and the slices')
+    .option('--adjust <text>', 'have the agent change the plan in this way')
+    .option('--save', "write the agent's proposal into the spec")
+    .action(async (named: string | undefined, options: Options) => {
       const repo = await cli.repo()
-      const made = await planFromFile(repo, locateSpec(repo.root, process.cwd(), named))
-      cli.result(made, planLines(made))
+      const made = await makePlan(cli, repo, named, options)
+      cli.result({ ...planDocument(made.plan), proposal: made.path }, made.lines)
     })
 }

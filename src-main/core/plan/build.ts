@@ -50,7 +50,7 @@ function complexityOf(files: number, matches: number | null, packages: number): 
   return effort <= 8 ? 'low' : effort <= 40 ? 'medium' : 'high'
 }
 
-function defaultAgents(spec: Spec, { installed: [use] }: Facts): AgentChoice[] {
+export function defaultAgents(spec: Spec, { installed: [use] }: Facts): AgentChoice[] {
   return spec.agents ?? (use ? [{ use, model: null, repairModel: null, args: [], local: null, prices: null }] : [])
 }
 

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto'
+import { mkdirSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import template from '../../resources/prompts/plan.md?raw'
+import { askAgent } from '../agents/ask'
+import { pushGuardEnv } from '../agents/push-guard'
+import type { AgentAnswer } from '../agents/types'
+import type { AgentChoice } from '../contract/plan'
+import { ProblemError, refuse } from '../contract/problem'
+import type { Usage } from '../contract/run'
+import { fenced } from '../core/plain-text'
+import { defaultAgents } from '../core/plan/build'
+import type { Repo } from '../git/repository'
+import { withoutGitLocation } from '../git/runner'
+import { scratchCheckout } from '../git/scratch-checkout'
+import { fill, listBlock, paragraphs, section } from '../prompts/sections'
+import { splitSpec } from '../spec/text'
+import { sheafHome } from '../system/paths'
+import { type Planned, planInFull } from './plan'
+import { type Proposal, answerSchema, fromFrontMatter, fromStructured, withProposal } from './proposal'
+
+export interface PlanRequest {
+  /** The spec, which may be one plain sentence. */
+  text: string
+  specPath: string
+  /** What to change about the plan in `text`. */
+  adjust?: string
+  signal: AbortSignal
+}
+
+export interface ProposedSpec {
+  text: string
+  summary: string
+  usage: Usage | null
+}
+
+/** An answer that fails validation goes back once, with the reason. */
+const TRIES = 2
+
+const WRITE_TO_FILE =
+  'Write your answer as YAML front matter to the file that SHEAF_RESULT_FILE names, with the keys `find`, `include`, `exclude`, `order` and `slices`. `slices` maps each id to its `paths`, `merge`, `after`, `first`, `skip` and `notes`.'
+
+function promptFor({ spec, division, members }: Planned, agent: AgentChoice, request: PlanRequest, rejected: string) {
+  const sliced = new Set(Object.values(members).flat())
+  const rows = division.parts
+    .filter(({ files }) => files.length > 0)
+    .map(({ id, dir, files, packages }) => {
+      const needs = packages.flatMap(({ edges }) => edges.map((edge) => edge.dir))
+      const facts = [`${files.length} files`, sliced.has(id) ? 'has a slice' : 'no slice']
+      return `${id}: ${dir} (${facts.join(', ')})${needs.length > 0 ? `, depends on ${[...new Set(needs)].join(' ')}` : ''}`
+    })
+  const { frontMatter } = splitSpec(request.text, request.specPath)
+  return fill(template, {
+    format: 'use' in agent ? '' : WRITE_TO_FILE,
+    change: spec.body,
+    plan: paragraphs(
+      'These ids exist:',
+      listBlock(rows, 600),
+      frontMatter &&
+        `Your answer replaces the pattern and the slices of this front matter, so repeat what should stay:\n\n${fenced(frontMatter, 'yaml')}`,
+    ),
+    adjust: section('What the person wants adjusted', request.adjust?.trim() ?? null),
+    rejected: section('Your last answer was refused', rejected),
+  })
+}
+
+/** Refuses when the agent gave nothing to validate, since asking again would not help. */
+function contentOf(answer: AgentAnswer): { written: string; read(): Proposal } {
+  if (answer.type === 'structured') {
+    return { written: JSON.stringify(answer.value), read: () => fromStructured(answer.value) }
+  }
+  if (answer.type !== 'command') {
+    refuse(
+      answer.type,
+      `The agent gave no plan. ${answer.message}`,
+      'Check that the agent works by itself, then ask again.',
+    )
+  }
+  const { code, output, result } = answer
+  if (code === 0 && result !== null) return { written: result, read: () => fromFrontMatter(result) }
+  const why = code === 0 ? 'wrote nothing to SHEAF_RESULT_FILE' : `exited with code ${code}`
+  const message = `The planning command ${why}.\n${output.slice(-2000)}`.trim()
+  return refuse('no-answer', message, 'As a planner it must write front matter to SHEAF_RESULT_FILE and exit with 0.')
+}
+
+function addUsage(a: Usage | null, b: Usage | null): Usage | null {
+  if (!a || !b) return a ?? b
+  const usd = a.usd === null && b.usd === null ? null : (a.usd ?? 0) + (b.usd ?? 0)
+  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached, usd }
+}
+
+/** Has an agent study a throwaway checkout of the base, and gives the spec with its proposal. Nothing is saved. */
+export async function askForPlan(repo: Repo, request: PlanRequest): Promise<ProposedSpec> {
+  const { text, specPath, signal } = request
+  const planned = await planInFull(repo, text, specPath)
+  const { spec, facts } = planned
+  if (spec.body === '') refuse('empty-spec', 'The spec describes no change.', 'Say in a sentence what to change.')
+  const agent =
+    defaultAgents(spec, facts)[0] ??
+    refuse(
+      'no-agent',
+      'No agent is installed.',
+      'Install claude, codex, gemini or opencode, or set `agent` in the spec.',
+    )
+  const marker = `plan-${randomUUID()}`
+  const dir = join(sheafHome(repo.env), 'planning', marker)
+  const [cwd, privateDir] = [join(dir, 'checkout'), join(dir, 'private')]
+  let usage: Usage | null = null
+  let rejected = ''
+  try {
+    mkdirSync(privateDir, { recursive: true, mode: 0o700 })
+    await scratchCheckout(repo, facts.base, cwd)
+    const own = { SHEAF_ROLE: 'plan', SHEAF_SLICE: 'root', SHEAF_DIR: '.', SHEAF_CANDIDATE: '1' }
+    const env = { ...withoutGitLocation(repo.env), ...(await pushGuardEnv(repo)), ...own }
+    for (let attempt = 1; ; attempt++) {
+      const answer = await askAgent({
+        agent,
+        role: 'plan',
+        cwd,
+        env: { ...env, SHEAF_ATTEMPT: String(attempt) },
+        privateDir,
+        prompt: `${promptFor(planned, agent, request, rejected)}\n`,
+        schema: answerSchema(),
+        marker,
+        timeoutMs: spec.settings.timeoutMs,
+        signal,
+      })
+      usage = addUsage(usage, answer.type === 'structured' ? answer.usage : null)
+      const content = contentOf(answer)
+      try {
+        const proposal = content.read()
+        const proposed = withProposal(text, specPath, spec, proposal)
+        await planInFull(repo, proposed, 'the proposed spec')
+        return { text: proposed, summary: proposal.summary, usage }
+      } catch (error) {
+        if (!(error instanceof ProblemError)) throw error
+        const { code, message, hint } = error.problem
+        if (attempt === TRIES) refuse(code, `The agent's plan is not valid: ${message}`, `Ask again. ${hint}`)
+        rejected = paragraphs(fenced(content.written.slice(0, 50_000)), `${message} ${hint}`)
+      }
+    }
+  } finally {
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 })
+  }
+}
