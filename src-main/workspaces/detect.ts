@@ -3,10 +3,15 @@ import { compareText, groupBy } from '../core/plan/lists'
 import { isSource } from '../core/plan/path-kinds'
 import { allOf } from '../core/plan/shell-lines'
 import type { Package, Workspace } from '../core/plan/types'
+import { cargoProjects } from './cargo'
+import { goProjects } from './go'
+import { gradleProjects } from './gradle'
 import { javascriptProjects } from './javascript'
+import { mavenProjects } from './maven'
+import { pythonProjects } from './python'
 import { type Tree, filesByDir } from './tree'
 
-const ECOSYSTEMS = [javascriptProjects]
+const ECOSYSTEMS = [cargoProjects, goProjects, pythonProjects, mavenProjects, gradleProjects, javascriptProjects]
 
 /** A directory that two build tools both call a package is one package, checked by both. */
 function combine(dir: string, same: Package[], dirs: ReadonlySet<string>): Package {

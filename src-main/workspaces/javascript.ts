@@ -22,6 +22,9 @@ interface Root {
   isWorkspace: boolean
 }
 
+/** Signs that a script at the root also runs the tests of the packages. */
+const FANS_OUT =
+  /\b(workspaces?|turbo|lerna|nx|wireit|moon|rush|jest|vitest|packages|recursive|filter)\b|\s-(r|ws|F)\b|--test$/
 const LINT_SCRIPTS = [['lint'], ['typecheck', 'type-check', 'check-types', 'check:types']]
 
 async function linkingOf(tree: Tree, { dir, manifest, pnpm }: Root, manager: Manager): Promise<Linking> {
@@ -130,6 +133,7 @@ async function projectOf(
   const usesRunner = packages.some(({ dir, verify }) => verify && !scripts.has(dir)) || loose.length > 0
   const hasTests = packages.some(({ verify }) => verify) || loose.length > 0
   const rootSuite = rootScript && (hasTests || root.isWorkspace) ? runScript(manager, rootScript, [root.dir]) : null
+  const reachesPackages = FANS_OUT.test(scriptOf(root.manifest, rootScript ?? '') ?? '')
   const needsInstall =
     root.isWorkspace ||
     ['dependencies', 'devDependencies', 'optionalDependencies'].some(
@@ -138,7 +142,10 @@ async function projectOf(
   return {
     packages,
     setup: needsInstall ? atRoot(manager.install) : null,
-    suite: rootSuite ?? allOf([...everyScript, usesRunner ? atRoot(runner?.all) : null]),
+    suite: allOf([
+      rootSuite ?? (usesRunner ? atRoot(runner?.all) : null),
+      ...(rootSuite && reachesPackages ? [] : everyScript),
+    ]),
     suiteBuild: build([...root.members.keys()]),
     rootVerify: runner
       ? atRoot(runner.command(null, [], local(outside.get(undefined))))

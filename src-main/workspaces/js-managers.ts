@@ -1,5 +1,5 @@
 import { joinPath } from '../core/plan/globs'
-import { inDir, pathWord } from '../core/plan/shell-lines'
+import { inEachDir } from '../core/plan/shell-lines'
 import { shellQuote } from '../core/shell'
 import { type Table, text } from './manifests'
 import type { Tree } from './tree'
@@ -64,8 +64,5 @@ export function managerOf(tree: Tree, root: string, manifest: Table): Manager {
 /** Runs a script in each of these directories in turn, and stops at the first failure. */
 export function runScript({ name }: Manager, script: string, dirs: readonly string[]): string | null {
   const command = script === 'test' && name !== 'bun' ? `${name} test` : `${name} run ${shellQuote(script)}`
-  const [first] = dirs
-  if (first === undefined) return null
-  if (dirs.length === 1) return inDir(first, command)
-  return `for dir in ${dirs.map(pathWord).join(' ')}; do (cd "$dir" && ${command}) || exit; done`
+  return inEachDir(dirs, command)
 }

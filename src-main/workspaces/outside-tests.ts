@@ -11,7 +11,9 @@ export function testsByPackage(
   const labels = packages.flatMap(({ name, dir }) =>
     [...new Set([foldKey(lastName(dir)), foldKey(lastName(name))])].map((label) => ({ label, dir })),
   )
-  const byLabel = groupBy(labels, ({ label }) => label)
+  // `tests/graph` is for `acme-graph`, unless a package is called just that.
+  const endings = packages.map(({ dir }) => ({ label: foldKey(lastName(dir).replace(/^[^-_]*[-_]/, '')), dir }))
+  const byLabel = new Map([...groupBy(endings, ({ label }) => label), ...groupBy(labels, ({ label }) => label)])
   const called = (label: string): string | undefined => {
     const found = byLabel.get(label)
     return found?.length === 1 ? found[0]?.dir : undefined

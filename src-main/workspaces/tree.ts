@@ -60,7 +60,7 @@ export function memberTest(root: string, globs: readonly string[]): (dir: string
   const hidden = /(^|\/)\.[^./]/
   const namesHidden = globs.some((glob) => !glob.startsWith('!') && hidden.test(glob))
   return (dir) => {
-    const path = posix.relative(`/${root}`, `/${dir}`) || '.'
+    const path = pathFrom(root, dir)
     if (path === '.') return globs.some((glob) => from(glob) === '.')
     return listed(path) && !excluded(path) && (namesHidden || !hidden.test(path))
   }
@@ -70,4 +70,16 @@ export function memberTest(root: string, globs: readonly string[]): (dir: string
 export function filesByDir(files: readonly string[], dirs: readonly string[]): Map<string | undefined, string[]> {
   const byDir = new Map(dirs.map((dir) => [dir, dir]))
   return groupBy(files, (file) => nearest(byDir, parentOf(file)))
+}
+
+export const pathFrom = (dir: string, path: string): string => posix.relative(`/${dir}`, `/${path}`) || '.'
+
+/** Those of these JVM modules that have test sources in the usual place. */
+export function dirsWithTests(tree: Tree, dirs: readonly string[]): Set<string> {
+  const homes = tree.files.flatMap((path) => {
+    const found = /^(?:(.*?)\/)??src\/(?:test|(?!android)\w+Test)\/.*\.(?:java|kt|groovy|scala)$/.exec(path)
+    return found ? (found[1] ?? '.') : []
+  })
+  const tested = new Set(homes)
+  return new Set(dirs.filter((dir) => tested.has(dir)))
 }

@@ -9,10 +9,12 @@ export const isCode = (path: string): boolean => SOURCE.test(path) && !TOOLING.t
 export const isSource = (path: string): boolean => isCode(path) && !isTestFile(path)
 
 export const isMigration = (path: string): boolean =>
-  /(^|\/)((db[-_])?migrations?|db\/migrate|db\/changelog|alembic\/versions)\//i.test(path)
+  !isTestFile(path) && /(^|\/)((db[-_])?migrations?|db\/migrate|db\/changelog|alembic\/versions)\//i.test(path)
 
 export const isGenerated = (path: string): boolean =>
-  /(^|\/)(_*generated_*|gen)\/|[._-](generated|gen|pb)\.\w+$|_pb2(_grpc)?\.pyi?$|(^|\/)(zz_)?generated[._]/i.test(path)
+  /(^|\/)(_*generated_*|gen)\/|([._-]generated|\.gen|\.pb)\.\w+$|_gen\.go$|_pb2(_grpc)?\.pyi?$|(^|\/)(zz_)?generated[._]/i.test(
+    path,
+  )
 
 /** The words of a path, split at punctuation and at capitals, so that `author` is not taken for `auth`. */
 const wordsOf = (path: string): string => ` ${path.replace(/([a-z\d])([A-Z])/g, '$1 $2').replace(/[^a-z\d]+/gi, ' ')} `

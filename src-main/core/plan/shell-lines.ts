@@ -52,3 +52,11 @@ export function shellWords(line: string): string[] {
 
 export const unquote = (word: string): string =>
   word.replace(/'([^']*)'|"([^"]*)"/g, (_all, single?: string, double?: string) => single ?? double ?? '')
+
+/** Runs a command in each directory in turn, and stops at the first failure. */
+export function inEachDir(dirs: readonly string[], command: string): string | null {
+  const [first] = dirs
+  if (first === undefined) return null
+  if (dirs.length === 1) return inDir(first, command)
+  return `for dir in ${dirs.map(pathWord).join(' ')}; do (cd "$dir" && ${command}) || exit; done`
+}

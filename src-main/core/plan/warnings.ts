@@ -1,5 +1,5 @@
 import type { Plan, Warning } from '../../contract/plan'
-import { isTestFile } from '../file-kinds'
+import { isManifest, isTestFile } from '../file-kinds'
 import { pathTest } from '../ownership'
 import { toGlob } from './globs'
 import { sum } from './lists'
@@ -28,7 +28,9 @@ function aboutSlices(plan: Plan, groups: readonly Group[], spec: Spec, facts: Fa
   const byId = new Map(groups.map((group) => [group.id, group]))
   return plan.slices.flatMap(({ id, verify, done }) => {
     const parts = byId.get(id)?.parts ?? []
-    const touched = parts.flatMap(({ files }) => files.filter((file) => facts.affected.has(file) && !isTestFile(file)))
+    const touched = parts.flatMap(({ files }) =>
+      files.filter((file) => facts.affected.has(file) && !isTestFile(file) && !isManifest(file)),
+    )
     const warnings: Warning[] = RISKS.flatMap(({ name, what, test }) => {
       const path = touched.find(test)
       const message = `${id} touches ${what} (${path}). Read its diff closely, or skip it and change it by hand.`

@@ -1,0 +1,168 @@
+import type { Warning } from '../contract/plan'
+import { isInside } from '../core/ownership'
+import { commonDir, joinPath, parentOf, relativeTo } from '../core/plan/globs'
+import { postOrder } from '../core/plan/graph'
+import { distinct } from '../core/plan/lists'
+import { allOf, inDir, pathWord } from '../core/plan/shell-lines'
+import type { Edge, Package } from '../core/plan/types'
+import { shellQuote } from '../core/shell'
+import { type Project, table, texts } from './manifests'
+import { testsByPackage } from './outside-tests'
+import { type PythonManifest, normalName, readPythonManifests } from './python-manifests'
+import { type Tree, filesByDir, isAside, memberTest, pathFrom } from './tree'
+
+/** Packages that share one environment, and one root from which tests run. */
+interface Root {
+  manifest: PythonManifest
+  members: PythonManifest[]
+}
+
+const isPythonTest = (path: string): boolean => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path)
+const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py']
+
+function rootsOf(tree: Tree, manifests: Map<string, PythonManifest>): Root[] {
+  const all = [...manifests.values()]
+  const workspaces = all.flatMap((manifest): Root[] => {
+    const { workspace } = table(manifest.tool.uv)
+    if (workspace === undefined || isAside(manifest.dir)) return []
+    const globs = [...texts(table(workspace).members), ...texts(table(workspace).exclude).map((glob) => `!${glob}`)]
+    const isListed = memberTest(manifest.dir, globs)
+    return [{ manifest, members: all.filter((other) => other.name && (other === manifest || isListed(other.dir))) }]
+  })
+  const lone = all.filter(
+    ({ dir, name }) => name && !isAside(dir) && !workspaces.some(({ manifest }) => isInside(manifest.dir, dir)),
+  )
+  const roots = [...workspaces, ...lone.map((manifest) => ({ manifest, members: [manifest] }))]
+  const isScripted = ['requirements.txt', 'pyproject.toml', ...PYTEST_FILES].some((path) => tree.has(path))
+  if (roots.length > 0 || !isScripted || !tree.files.some((path) => path.endsWith('.py'))) return roots
+  const manifest = { dir: '.', requires: [], paths: new Map(), tool: {}, ...manifests.get('.'), name: 'root' }
+  return [{ manifest, members: [manifest] }]
+}
+
+/** How to install a root's dependencies, and to start its Python. */
+function environmentOf(tree: Tree, { manifest, members }: Root) {
+  const lockfile = (name: string, regenerate: string) =>
+    tree.has(joinPath(manifest.dir, name))
+      ? [{ path: joinPath(manifest.dir, name), regenerate: inDir(manifest.dir, regenerate) }]
+      : []
+  const uvLock = lockfile('uv.lock', 'uv lock')
+  if (uvLock.length > 0 || table(manifest.tool.uv).workspace !== undefined) {
+    const asked = [manifest, ...members].flatMap(({ requires }) => requires.filter(({ name }) => name === 'pytest'))
+    const isDefault = asked.some(({ via }) => via === null || (via.kind === 'group' && via.name === 'dev'))
+    const extra = isDefault ? undefined : asked[0]?.via
+    const options = [
+      members.length > 1 || !manifest.name ? ' --all-packages' : '',
+      extra ? ` --${extra.kind} ${shellQuote(extra.name)}` : '',
+    ].join('')
+    return { setup: `uv sync${options}`, python: `uv run${options} python`, isolated: true, lockfiles: uvLock }
+  }
+  const poetryLock = lockfile('poetry.lock', 'poetry lock')
+  if (poetryLock.length > 0 || manifest.tool.poetry !== undefined) {
+    return { setup: 'poetry install', python: 'poetry run python', isolated: true, lockfiles: poetryLock }
+  }
+  return { setup: null, python: 'python3', isolated: false, lockfiles: [] }
+}
+
+export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<Project[]> {
+  const manifests = await readPythonManifests(tree, warnings)
+  const roots = rootsOf(tree, manifests)
+  if (roots.length === 0) return []
+  const everyone = roots.flatMap(({ members }) => members)
+  const byName = new Map(everyone.map(({ name = '', dir }) => [normalName(name), dir]))
+  const edges = new Map(
+    everyone.map(({ dir, requires, paths }) => [
+      dir,
+      requires.flatMap(({ name, via }): Edge[] => {
+        const target = paths.get(name) ?? byName.get(name)
+        return target === undefined ? [] : [{ dir: target, soft: via !== null }]
+      }),
+    ]),
+  )
+  const tests = tree.files.filter(isPythonTest)
+  const testsIn = filesByDir(tests, distinct(['.', ...manifests.keys()]))
+  const samples = await tree.read([...testsIn.values()].flatMap((own) => own.slice(0, 5)))
+  const withSrc = new Set(
+    tree.files.flatMap((path) => (path.endsWith('.py') && /^(?:(.*?)\/)?src\//.exec(path)?.[0].slice(0, -1)) || []),
+  )
+  const configuresPytest = ({ dir, tool }: PythonManifest): boolean =>
+    tool.pytest !== undefined || PYTEST_FILES.some((name) => tree.has(joinPath(dir, name)))
+  const namesPytest = (manifest: PythonManifest | undefined): boolean =>
+    manifest !== undefined &&
+    (configuresPytest(manifest) || manifest.requires.some(({ name }) => name.startsWith('pytest')))
+  const tops = distinct([
+    '.',
+    ...roots.filter(({ members }) => members.length !== 1).map(({ manifest }) => manifest.dir),
+  ])
+  const outside = testsByPackage(
+    tops.flatMap((dir) => testsIn.get(dir) ?? []).filter((test) => /(^|\/)tests?\//.test(test)),
+    everyone.filter(({ dir }) => !tops.includes(dir)).map(({ dir, name = '' }) => ({ dir, name })),
+  )
+
+  /** With no environment of its own, Python would import whichever copy is installed, such as the user's checkout. */
+  function importPath(dirs: readonly string[]): string {
+    const needed = postOrder(dirs, (dir) => edges.get(dir)?.map((edge) => edge.dir) ?? []).toReversed()
+    const folders = needed
+      .filter((dir) => edges.has(dir))
+      .map((dir) => (withSrc.has(joinPath(dir, 'src')) ? joinPath(dir, 'src') : dir))
+    return `export PYTHONPATH=${folders.map((dir) => (dir === '.' ? '"$PWD"' : `"$PWD"/${shellQuote(dir)}`)).join(':')} && `
+  }
+
+  const projects = roots.map((root): Project => {
+    const { setup, python, isolated, lockfiles } = environmentOf(tree, root)
+    const packages = root.members.map((member): Package => {
+      const { dir, name = dir } = member
+      const own = testsIn.get(dir) ?? []
+      const others = outside.get(dir) ?? []
+      const sampled = [...own, ...others].flatMap((test) => samples.get(test) ?? [])
+      const isUnittest =
+        ![member, root.manifest, manifests.get('.')].some(namesPytest) &&
+        sampled.length > 0 &&
+        sampled.every((source) => /\bunittest\b/.test(source) && !/\bpytest\b|^def test/m.test(source))
+      const nested = everyone.filter((other) => other.dir !== dir && isInside(dir, other.dir) && testsIn.has(other.dir))
+      const folder = relativeTo(dir, commonDir(own.map(parentOf)))
+      const runner = isUnittest
+        ? `unittest discover -s ${pathWord(folder)}${folder !== '.' && tree.has(`${joinPath(dir, folder)}/__init__.py`) ? ' -t .' : ''}`
+        : [
+            'pytest',
+            ...(configuresPytest(member) ? [] : ['.']),
+            ...nested.map((other) => `--ignore=${shellQuote(relativeTo(dir, other.dir))}`),
+          ].join(' ')
+      const prefix = isolated ? '' : importPath([dir])
+      const inside = prefix + inDir(dir, `${python} -m ${runner}`)
+      const paths = others.map((test) => (isolated ? pathWord(pathFrom(root.manifest.dir, test)) : pathWord(test)))
+      const beside =
+        prefix +
+        inDir(
+          isolated ? root.manifest.dir : '.',
+          `${python} -m ${isUnittest ? 'unittest' : 'pytest'} ${paths.join(' ')}`,
+        )
+      return {
+        name,
+        dir,
+        edges: edges.get(dir) ?? [],
+        build: null,
+        lint: null,
+        verify: allOf([own.length > 0 ? inside : null, others.length > 0 ? beside : null]),
+        futureVerify: inside,
+        outsideTests: others,
+      }
+    })
+    const rest = (outside.get(undefined) ?? []).filter(
+      (test) => isolated && !root.manifest.name && isInside(root.manifest.dir, test),
+    )
+    const rootVerify =
+      rest.length > 0
+        ? inDir(
+            root.manifest.dir,
+            `${python} -m pytest ${rest.map((test) => pathWord(relativeTo(root.manifest.dir, test))).join(' ')}`,
+          )
+        : null
+    const suite = allOf([...packages.map(({ verify }) => verify), rootVerify])
+    return { packages, setup: setup && inDir(root.manifest.dir, setup), suite, rootVerify, lockfiles }
+  })
+  const unclaimed =
+    edges.has('.') || projects.some(({ rootVerify }) => rootVerify) ? [] : (outside.get(undefined) ?? [])
+  if (unclaimed.length === 0) return projects
+  const rootVerify = `${importPath([...edges.keys()])}python3 -m pytest ${unclaimed.map(pathWord).join(' ')}`
+  return [...projects, { rootVerify, suite: rootVerify }]
+}
