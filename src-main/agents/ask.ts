@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CommandAgent } from '../contract/plan'
-import { runHeadless } from './headless'
+import { ADAPTERS } from './adapters'
+import { NO_ANSWER_IN_TIME, runHeadless } from './headless'
 import { preparePrompt } from './supervisor'
 import type { AgentAnswer, AgentQuestion } from './types'
-
-const NO_ANSWER_IN_TIME: AgentAnswer = { type: 'no-answer', message: 'The agent did not answer in time.' }
+import { priced } from './usage'
 
 async function askCommand(question: AgentQuestion, agent: CommandAgent): Promise<AgentAnswer> {
   const resultFile = join(question.privateDir, 'result')
@@ -18,6 +18,8 @@ async function askCommand(question: AgentQuestion, agent: CommandAgent): Promise
 
 /** Rejects only on abort. The caller validates the answer, since not every CLI holds its model to the schema. */
 export async function askAgent(question: AgentQuestion): Promise<AgentAnswer> {
-  if ('use' in question.agent) return { type: 'no-answer', message: `Sheaf cannot ask ${question.agent.use} yet.` }
-  return askCommand(question, question.agent)
+  const { agent } = question
+  if (!('use' in agent)) return askCommand(question, agent)
+  const answer = await ADAPTERS[agent.use].ask(question, agent)
+  return answer.type === 'structured' && answer.usage ? { ...answer, usage: priced(answer.usage, agent) } : answer
 }

@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path'
 import { AGENT_NAMES, type AgentChoice, type AgentName } from '../contract/plan'
 import { shellQuote } from '../core/shell'
 import type { Env } from '../system/paths'
+import { ADAPTERS } from './adapters'
 
 function isProgram(path: string): boolean {
   try {
@@ -22,7 +23,8 @@ export function installedAgents(env: Env): AgentName[] {
 /** What the agent may do without asking, as one sentence for the plan. */
 export function permissionsOf(agent: AgentChoice): string {
   if (!('use' in agent)) return 'Runs with your own permissions, unconfined. Pushing with git is blocked.'
-  return 'Edits files in its slot and runs shell commands without asking. Pushing with git is blocked.'
+  const changed = agent.args.length > 0 ? ` The spec's arguments may change that: ${agent.args.join(' ')}.` : ''
+  return `${ADAPTERS[agent.use].permissions}${changed} Pushing with git is blocked.`
 }
 
 /** What to run once, by hand, to get an agent past its start-up dialogs. */

@@ -3,10 +3,14 @@ import { once } from 'node:events'
 import { stripVTControlCharacters } from 'node:util'
 import type { Env } from '../system/paths'
 import { endProcesses } from '../system/processes'
-import type { AgentQuestion } from './types'
+import { preparePrompt, runScript } from './supervisor'
+import { asMessage } from './tui/paste'
+import type { AgentAnswer, AgentQuestion } from './types'
 
 const KEPT_CHARACTERS = 4_000_000
 const PIPE_GRACE_MS = 1000
+
+export const NO_ANSWER_IN_TIME: AgentAnswer = { type: 'no-answer', message: 'The agent did not answer in time.' }
 
 export interface HeadlessResult {
   code: number
@@ -61,4 +65,16 @@ export async function runHeadless(
   clearTimeout(cutPipes)
   question.signal.throwIfAborted()
   return { ...result, output: stripVTControlCharacters(result.output).trim() }
+}
+
+/** Runs a CLI with the question on its standard input, and has `read` make an answer of what it printed. */
+export async function askCli(
+  question: AgentQuestion,
+  command: string[],
+  env: Env,
+  read: (result: HeadlessResult) => AgentAnswer,
+): Promise<AgentAnswer> {
+  const own = preparePrompt({ ...question, prompt: asMessage(question.prompt) })
+  const result = await runHeadless(question, runScript(true), command, { ...own, ...env, SHEAF_ROLE: question.role })
+  return result.timedOut ? NO_ANSWER_IN_TIME : read(result)
 }

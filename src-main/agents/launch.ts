@@ -1,9 +1,10 @@
-import { refuse } from '../contract/problem'
+import { ADAPTERS } from './adapters'
 import { launchCommand } from './command'
+import { launchTui } from './tui/launch'
 import type { AgentLaunch, AgentSession } from './types'
 
 /** Starts an agent in its pane. Signals may arrive before the promise resolves. */
-export async function launchAgent(launch: AgentLaunch): Promise<AgentSession> {
-  if ('use' in launch.agent) refuse('no-agent', `Sheaf cannot drive ${launch.agent.use} yet.`, 'Use a `command` agent.')
-  return launchCommand(launch, launch.agent)
+export function launchAgent(launch: AgentLaunch): Promise<AgentSession> {
+  const { agent } = launch
+  return 'use' in agent ? launchTui(launch, agent, ADAPTERS[agent.use]) : launchCommand(launch, agent)
 }

@@ -1,12 +1,11 @@
-import type { Repo } from '../git/repository'
-import { gitFields } from '../git/runner'
+import { type GitPlace, gitFields } from '../git/runner'
 import type { Env } from '../system/paths'
 
 /** A transport that does not exist, so git's own error names the cause. */
 const NOWHERE = 'url.sheaf-blocks-pushing::'
 
 /** Variables that make `git push` fail for an agent. They stop accidents: an agent can unset them. */
-export async function pushGuardEnv(repo: Repo): Promise<Env> {
+export async function pushGuardEnv(repo: GitPlace): Promise<Env> {
   const settings = await gitFields(repo, ['config', '-z', '--get-regexp', '^remote\\..*\\.(push)?url$'], {
     expect: [1],
   })

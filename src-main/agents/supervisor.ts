@@ -17,7 +17,11 @@ export function preparePrompt(call: { privateDir: string; prompt: string; marker
   return { ...call.env, SHEAF_PROMPT_FILE: promptFile(call.privateDir), [MARKER_VARIABLE]: call.marker }
 }
 
-export const promptFile = (privateDir: string): string => join(privateDir, 'prompt.md')
+const promptFile = (privateDir: string): string => join(privateDir, 'prompt.md')
+
+/** A shell script that becomes the program in its arguments. A prompt never goes among them: a long one would not fit. */
+export const runScript = (promptOnStdin: boolean): string =>
+  `exec "$0" "$@"${promptOnStdin ? ' <"$SHEAF_PROMPT_FILE"' : ''}`
 
 function describeDuration(ms: number): string {
   const [count, unit] = ms >= 120_000 ? [Math.round(ms / 60_000), 'minute'] : [Math.ceil(ms / 1000), 'second']

@@ -52,6 +52,8 @@ export interface AgentQuestion {
   agent: AgentChoice
   role: 'critic' | 'plan'
   cwd: string
+  /** The user's checkout. Gemini CLI answers only where the user trusts it. */
+  repoRoot?: string
   env: Env
   privateDir: string
   prompt: string

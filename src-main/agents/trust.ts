@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, sep } from 'node:path'
+import { type Env, sheafHome } from '../system/paths'
+
+export const homeOf = (env: Env): string => env.HOME || homedir()
+
+/** A CLI's own settings file, only ever read. Empty if it is missing. */
+export function readSettings(file: string): string {
+  try {
+    return readFileSync(file, 'utf8')
+  } catch {
+    return ''
+  }
+}
+
+/**
+ * Whether the person has told a CLI to trust this repository, in their checkout or in another slot of this run. A CLI
+ * that takes each slot for a new project would otherwise ask the same question once for each.
+ */
+export function isTrusted(trusted: string[], place: { cwd: string; repoRoot: string; env: Env }): boolean {
+  const isSlot = place.cwd.startsWith(sheafHome(place.env) + sep)
+  return trusted.some((dir) => dir === place.repoRoot || (isSlot && dirname(dir) === dirname(place.cwd)))
+}
