@@ -100,6 +100,7 @@ export function testReportReader(): { read(line: string): void; report(): TestRe
     // cargo test and cargo nextest
     [/^test result: \w+\. (.*)$/, (summary) => count(sumOf(summary, 'passed|failed'))],
     [/^test (.+?)(?: \(line \d+\))? \.\.\. FAILED$/, (name) => fail(name)],
+    [/^---- (.+?)(?: \(line \d+\))? stdout ----$/, (name) => failures.has(name) || fail(name)],
     [/^ +Summary \[.*\] (\d+)(?:\/\d+)? tests? run:/, (ran) => count(Number(ran))],
     // Maven. The line for each class goes on with its time, and is left out.
     [
