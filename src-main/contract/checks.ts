@@ -32,6 +32,10 @@ export interface CheckResult {
   detail: string
   /** Tests run; null when the runner is unknown or this is no test command. */
   tests: number | null
+  /** Names of the tests that failed, where the runner gives them. */
+  failures?: string[]
+  /** The command's program is not installed. */
+  missing?: boolean
 }
 
 export interface FileChange {

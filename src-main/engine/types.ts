@@ -1,6 +1,7 @@
 import type { RunCommand } from '../contract/commands'
 import type { Plan } from '../contract/plan'
-import type { PullRequest, RunView } from '../contract/run'
+import type { RunView } from '../contract/run'
+import type { FinishCommand } from '../core/run/events'
 import type { Screen } from '../terminal/types'
 
 /**
@@ -10,13 +11,6 @@ import type { Screen } from '../terminal/types'
  * `record`: decisions are recorded and nothing is started.
  */
 export type DriveMode = 'attended' | 'attachable' | 'unattended' | 'record'
-
-/** What the finishing steps tell a run. */
-export type FinishCommand =
-  /** Puts every landed commit through the gate again on top of `onto`, which becomes the base. */
-  | { type: 'rebase'; onto: string }
-  | { type: 'published'; slice: string | null; pullRequest: PullRequest }
-  | { type: 'merged'; into: string }
 
 export interface StoredRun {
   view: RunView

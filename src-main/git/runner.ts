@@ -24,7 +24,14 @@ export interface GitResult {
   stderr: string
 }
 
-const ALWAYS = ['maintenance.auto=false', 'gc.auto=0', 'core.fsmonitor=false', 'core.quotePath=false']
+export const ALWAYS = [
+  'maintenance.auto=false',
+  'gc.auto=0',
+  'core.fsmonitor=false',
+  'core.quotePath=false',
+  // The journal names objects and refs as soon as git returns, so they have to survive a power cut.
+  'core.fsync=objects,reference',
+]
 
 /** Variables that would point git at another repository than the one in `cwd`, as they do inside a hook. */
 const LOCATION =

@@ -1,0 +1,180 @@
+import { Immer } from 'immer'
+import type { Usage } from '../../contract/run'
+import { applyCommand } from './commands'
+import type { Decision, Pane, Report, RunEvent } from './events'
+import { afterBranchMove, afterGateFailure, finishLanding } from './gate'
+import { afterAttempt, afterBaseline, claimPaths } from './ladder'
+import { attemptOf, candidateOf, leadOf, sliceOf } from './lookup'
+import { addAttempt, enter, openAttempt, queueCheck, reopen, setResult, standDown } from './moves'
+import { closeWave, halts } from './schedule'
+import type { Candidate, RunState, Slice, Snapshot } from './state'
+
+const immer = new Immer({ autoFreeze: false })
+const NOTICES_KEPT = 50
+
+function plus(total: Usage | null, more: Usage): Usage {
+  if (!total) return { ...more }
+  return {
+    input: total.input + more.input,
+    output: total.output + more.output,
+    cached: total.cached + more.cached,
+    usd: total.usd === null && more.usd === null ? null : (total.usd ?? 0) + (more.usd ?? 0),
+  }
+}
+
+function startTurn(run: RunState, slice: Slice, candidate: Candidate): void {
+  candidate.phase = 'working'
+  // An interrupted attempt carries on under its own number.
+  if (attemptOf(slice, candidate)?.endedAt === null) return
+  const role = candidate.turn?.role ?? 'retry'
+  if (role === 'replan') Object.assign(candidate, { start: run.progress.tip, result: null, rebase: false })
+  if (candidate.turn?.fresh) candidate.conversation = null
+  openAttempt(run, slice, candidate, role)
+}
+
+function afterCommit(run: RunState, slice: Slice, commit: Snapshot | null): void {
+  const candidate = leadOf(slice)
+  if (!commit || !candidate) return finishLanding(run, slice, 'It needed no change')
+  slice.commit = { id: commit.commit, tree: commit.tree, order: ++run.progress.counter }
+  if (commit.tree === candidate.result?.tree) return enter(run, slice, 'queued')
+  // A hook changed the tree. Accepted failures would only fail again here, and the gate checks it either way.
+  setResult(slice, candidate, candidate.start, commit)
+  slice.approved = false
+  if (slice.waived) enter(run, slice, 'queued')
+  else queueCheck(run, slice, candidate)
+}
+
+function applyToPane(run: RunState, event: Extract<Decision | Report, Pane>): void {
+  const slice = sliceOf(run, event.slice)
+  if (event.type === 'rescued') {
+    const { candidate, start, result } = event
+    const attempt = addAttempt(run, slice, { candidate, role: 'person', start, result })
+    Object.assign(attempt, { endedAt: run.updatedAt, reason: 'Edits found in its slot' })
+    run.progress.notices.push(`Late edits in the slot of ${slice.id} were saved as attempt ${attempt.number}.`)
+    return
+  }
+  if (event.type === 'usage') {
+    for (const spender of [run.progress, slice, slice.candidates[event.candidate - 1]]) {
+      if (spender) spender.usage = plus(spender.usage, event.usage)
+    }
+    return
+  }
+  const candidate = candidateOf(slice, event.candidate)
+  switch (event.type) {
+    case 'turn-started':
+      return startTurn(run, slice, candidate)
+    case 'rebased':
+      candidate.rebase = false
+      return setResult(slice, candidate, event.start, event.result)
+    case 'turn-ended':
+      setResult(slice, candidate, candidate.start, event.result ?? candidate.result)
+      if (event.outcome) return afterAttempt(run, slice, candidate, event.outcome)
+      candidate.phase = 'checking'
+      return
+    case 'turn-interrupted':
+      setResult(slice, candidate, candidate.start, event.result ?? candidate.result)
+      candidate.phase = 'queued'
+      return
+    case 'person-turn':
+    case 'edited': {
+      const previous = attemptOf(slice, candidate)
+      if (previous) previous.endedAt ??= run.updatedAt
+      reopen(run, slice)
+      if (event.type === 'edited') candidate.result = event.result
+      openAttempt(run, slice, candidate, 'person')
+      candidate.turn = { role: 'person', note: null, fresh: false }
+      candidate.phase = event.type === 'edited' ? 'checking' : 'working'
+      return
+    }
+    case 'checked':
+      return afterAttempt(run, slice, candidate, claimPaths(run, slice, event.outside, event.outcome))
+    case 'conversation':
+      candidate.conversation = event.conversation
+  }
+}
+
+function applyToRun(run: RunState, event: Exclude<RunEvent, Pane>): void {
+  const { progress } = run
+  switch (event.type) {
+    case 'command':
+      return applyCommand(run, event.command)
+    case 'paused':
+      if (!halts(progress.pause) && !(progress.pause && event.pause.kind === 'branch')) progress.pause = event.pause
+      return
+    case 'branch-freed':
+      if (progress.pause?.kind === 'branch') progress.pause = null
+      return
+    case 'wave-opened':
+      if (progress.wave) progress.wave.members = event.members
+      return
+    case 'wave-closed':
+      progress.pause = event.pause ?? progress.pause
+      return closeWave(run)
+    case 'slice-started':
+      return enter(run, sliceOf(run, event.slice), 'preparing')
+    case 'prepared':
+      return afterBaseline(run, event)
+    case 'predecessors-landed': {
+      const slice = sliceOf(run, event.slice)
+      const candidate = leadOf(slice)
+      slice.forced = null
+      // The gate itself puts a queued commit on the tip and checks it there.
+      if (slice.stage === 'queued' || !candidate?.result) return
+      slice.epoch++
+      candidate.rebase = true
+      return queueCheck(run, slice, candidate)
+    }
+    case 'committed':
+      return afterCommit(run, sliceOf(run, event.slice), event.commit)
+    case 'commit-failed': {
+      const slice = sliceOf(run, event.slice)
+      attemptOf(slice, leadOf(slice))?.checks.push(event.check)
+      Object.assign(slice, { approved: false, waived: null })
+      return enter(run, slice, 'needs-you', event.check.summary)
+    }
+    case 'slice-failed': {
+      const slice = sliceOf(run, event.slice)
+      standDown(run, slice)
+      reopen(run, slice)
+      return enter(run, slice, 'needs-you', event.reason)
+    }
+    case 'gate-started':
+      progress.gate.rounds++
+      progress.gate.batch = event.batch
+      return
+    case 'gate-passed':
+      Object.assign(progress.gate, { batch: null, landing: event.landing })
+      return
+    case 'gate-failed':
+      return afterGateFailure(run, event.batch, event.checks)
+    case 'branch-moved':
+      return afterBranchMove(run, event.to)
+    case 'suite-started':
+      progress.suiteRunning = { at: progress.tip, final: event.final }
+      return
+    case 'suite-ended': {
+      const { record, culprit } = event
+      Object.assign(progress, { suiteRunning: null, suite: record })
+      if (record.result === 'passed' || record.result === 'already-failing') progress.lastSound = record.at
+      if (!culprit) return
+      const slice = sliceOf(run, culprit.slice)
+      slice.reason = `The suite fails from this slice's commit on: ${culprit.check.summary}`
+      const attempt = attemptOf(slice, leadOf(slice))
+      if (attempt) attempt.checks = [...attempt.checks.filter((check) => check.name !== 'suite'), culprit.check]
+      return
+    }
+    case 'notice':
+      if (!progress.notices.includes(event.message)) {
+        progress.notices = [...progress.notices, event.message].slice(-NOTICES_KEPT)
+      }
+  }
+}
+
+/** The state after an event, sharing every part that did not change. Throws a Problem for a command that does not apply. */
+export function apply(state: RunState, event: RunEvent, at: number): RunState {
+  return immer.produce(state, (run) => {
+    run.updatedAt = at
+    if ('candidate' in event) applyToPane(run, event)
+    else applyToRun(run, event)
+  })
+}

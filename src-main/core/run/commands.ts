@@ -1,0 +1,224 @@
+import { refuse } from '../../contract/problem'
+import type { Command } from './events'
+import { rewind, unland } from './gate'
+import { conclude, mayLand } from './ladder'
+import { attemptOf, candidateOf, failedAmong, leadOf, plannedSlice, sliceOf, successorsOf, waitingFor } from './lookup'
+import { enter, newCandidate, queueCheck, queueTurn, reopen, standDown, startOver } from './moves'
+import { closeWave, overBudget } from './schedule'
+import { type RunState, type Slice, type Stage, newSlice } from './state'
+import { stateName } from './view'
+
+function requireStage(slice: Slice, verb: string, stages: Stage[], hint: string): void {
+  if (stages.includes(slice.stage)) return
+  refuse('wrong-state', `Cannot ${verb} ${slice.id}, because its state is ${stateName(slice)}.`, hint)
+}
+
+function requireAgent(run: RunState, slice: Slice): void {
+  if (plannedSlice(run.plan, slice.id).agents.length > 0) return
+  refuse('no-agent', `${slice.id} has no agent.`, 'Edit its files by hand, or start a new run with an `agent`.')
+}
+
+function accept(run: RunState, slice: Slice, message: string | undefined): void {
+  const candidate = leadOf(slice)
+  const attempt = attemptOf(slice, candidate)
+  if (!candidate?.result || !attempt) {
+    refuse('nothing-to-commit', `${slice.id} has no result to commit.`, 'Retry it, or drop it.')
+  }
+  if (message?.trim()) slice.message = message
+  Object.assign(slice, { chosen: candidate.number, approved: true, note: null })
+  slice.epoch++
+  // Only failures on record can be waived, so a result that was never checked is checked first.
+  const unchecked = attempt.verdict === null
+  if (unchecked) return queueCheck(run, slice, candidate)
+  if (failedAmong(attempt.checks).some((check) => check.name === 'conflict')) {
+    refuse(
+      'conflict',
+      `${slice.id} conflicts with the integration branch.`,
+      'Retry it, so that its agent resolves that.',
+    )
+  }
+  attempt.checks = attempt.checks.filter((check) => check.name !== 'commit')
+  if (!mayLand(run, attempt)) slice.waived = failedAmong(attempt.checks)
+  enter(run, slice, 'committing')
+}
+
+function retry(run: RunState, slice: Slice, note: string | undefined): void {
+  if (note?.trim()) slice.note = slice.note === null ? note : `${slice.note}\n\n${note}`
+  if (slice.stage === 'waiting' || slice.stage === 'preparing' || slice.stage === 'active') {
+    // The note waits for the next turn.
+    if (!note?.trim()) requireStage(slice, 'retry', [], 'Let it finish first, or add a note for its agent.')
+    return
+  }
+  const candidate = leadOf(slice)
+  const attempt = attemptOf(slice, candidate)
+  if (slice.stage === 'needs-you' && slice.note === null && attempt?.checks.some((check) => check.name === 'commit')) {
+    return accept(run, slice, undefined)
+  }
+  if (slice.stage === 'landed') unland(run, slice, false)
+  if (!candidate || !attempt || (attempt.verdict === 'could-not-run' && !candidate.result?.size.files)) {
+    slice.baseline = null
+    return startOver(run, slice, null)
+  }
+  standDown(run, slice)
+  slice.chosen = candidate.number
+  if (attempt.verdict === 'could-not-run' && slice.note === null) return queueCheck(run, slice, candidate)
+  requireAgent(run, slice)
+  queueTurn(run, slice, candidate, { role: 'retry', fresh: false })
+}
+
+function drop(run: RunState, slice: Slice): void {
+  if (slice.stage === 'dropped') return
+  if (slice.stage === 'landed' && slice.landed.length > 0) {
+    for (const id of successorsOf(run.plan, slice.id)) {
+      const dependent = sliceOf(run, id)
+      if (dependent.stage !== 'landed') continue
+      unland(run, dependent, false)
+      startOver(run, dependent, `It had landed on top of ${slice.id}, which was dropped`)
+    }
+  }
+  unland(run, slice, true)
+  standDown(run, slice)
+  Object.assign(slice, { approved: false, waived: null, forced: null })
+  enter(run, slice, 'dropped')
+}
+
+function restore(run: RunState, slice: Slice, { attempt, candidate }: { attempt?: number; candidate?: number }): void {
+  const named = attempt !== undefined || candidate !== undefined
+  if (!named)
+    requireStage(slice, 'restore', ['dropped', 'needs-you'], 'Name the attempt or the candidate to bring back.')
+  const saved = slice.attempts.filter((each) => each.result)
+  const latestOf = (number: number | undefined) => saved.findLast((each) => each.candidate === number)
+  const wanted =
+    attempt === undefined
+      ? (latestOf(candidate ?? leadOf(slice)?.number) ?? (named ? undefined : saved.at(-1)))
+      : saved.find((each) => each.number === attempt)
+  if (named && !wanted) {
+    const what = attempt === undefined ? `candidate ${candidate}` : `attempt ${attempt}`
+    const hint = saved.length > 0 ? `Its saved attempts: ${saved.map((each) => each.number).join(', ')}.` : 'Retry it.'
+    refuse('unknown-attempt', `${slice.id} has no saved ${what}.`, hint)
+  }
+  if (slice.stage === 'landed') unland(run, slice, false)
+  standDown(run, slice)
+  reopen(run, slice)
+  if (!wanted) return enter(run, slice, 'needs-you', 'Restored. It had no work yet, so retry it')
+  while (slice.candidates.length < wanted.candidate) {
+    slice.candidates.push(newCandidate(slice.candidates.length + 1, wanted.start, null))
+  }
+  const { start, result, number } = wanted
+  Object.assign(candidateOf(slice, wanted.candidate), { start, result, attempt: number, conversation: null })
+  slice.chosen = wanted.candidate
+  enter(run, slice, 'needs-you', `Restored from attempt ${number}. Accept it, or retry it`)
+}
+
+function pick(run: RunState, slice: Slice, number: number): void {
+  requireStage(slice, 'pick for', ['active', 'ready', 'needs-you'], 'Restore the candidate from its history instead.')
+  const candidate = candidateOf(slice, number)
+  const attempt = attemptOf(slice, candidate)
+  if (candidate.phase !== 'idle' || !attempt) {
+    refuse('wrong-state', `Candidate ${number} of ${slice.id} has not finished.`, 'Wait for it, or pick another.')
+  }
+  standDown(run, slice)
+  reopen(run, slice)
+  slice.chosen = number
+  if (mayLand(run, attempt)) conclude(run, slice)
+  else enter(run, slice, 'needs-you', attempt.reason)
+}
+
+function rerun(run: RunState, slice: Slice, candidates: number): void {
+  requireAgent(run, slice)
+  if (candidates > 1 && run.plan.settings.placement === 'shared') {
+    refuse('shared-candidates', 'Candidates cannot share one checkout.', 'Start a run with `placement: worktree`.')
+  }
+  if (slice.stage === 'landed') unland(run, slice, false)
+  startOver(run, slice, null)
+  slice.rerunAs = candidates
+}
+
+function resume(run: RunState, command: Extract<Command, { type: 'resume' }>): void {
+  if (command.budget) run.plan.settings.budget = command.budget
+  const spent = overBudget(run)
+  const moreToSpend = run.slices.some((slice) => ['waiting', 'preparing', 'active'].includes(slice.stage))
+  run.progress.pause = spent && moreToSpend ? { kind: 'budget', message: spent } : null
+}
+
+export function applyCommand(run: RunState, command: Command): void {
+  const { progress } = run
+  switch (command.type) {
+    case 'pause':
+      progress.pause ??= { kind: 'person', message: 'Paused. Work in progress finishes, and nothing new starts.' }
+      return
+    case 'stop':
+      progress.pause = { kind: 'stopped', message: 'Stopped. All work is saved.' }
+      return
+    case 'resume':
+      return resume(run, command)
+    case 'widen-wave':
+      if (progress.pause?.kind === 'wave' || progress.pause?.kind === 'suite') progress.pause = null
+      else closeWave(run)
+      return
+    case 'start': {
+      const slice = sliceOf(run, command.slice)
+      requireStage(slice, 'start', ['waiting'], 'Only a waiting slice can be started early.')
+      slice.forced = waitingFor(run, slice.id).length > 0 ? 'early' : 'in-order'
+      return
+    }
+    case 'check-now': {
+      const slice = sliceOf(run, command.slice)
+      requireStage(slice, 'check', ['active', 'ready', 'needs-you'], 'Only a slice with work in it can be checked.')
+      const candidate = leadOf(slice)
+      if (slice.stage === 'active') return
+      if (!candidate?.result) return retry(run, slice, undefined)
+      slice.epoch++
+      return queueCheck(run, slice, candidate)
+    }
+    case 'commit':
+      requireStage(sliceOf(run, command.slice), 'commit', ['ready'], 'Accept commits a slice that has not passed.')
+      return accept(run, sliceOf(run, command.slice), command.message)
+    case 'commit-all':
+      for (const slice of run.slices) {
+        const passed = attemptOf(slice, leadOf(slice))?.verdict === 'passed'
+        if (slice.stage === 'ready' && slice.chosen !== null && passed) accept(run, slice, undefined)
+      }
+      return
+    case 'accept':
+      requireStage(
+        sliceOf(run, command.slice),
+        'accept',
+        ['ready', 'needs-you'],
+        '`sheaf status` shows what needs you.',
+      )
+      return accept(run, sliceOf(run, command.slice), command.message)
+    case 'retry':
+      return retry(run, sliceOf(run, command.slice), command.note)
+    case 'drop':
+      return drop(run, sliceOf(run, command.slice))
+    case 'restore':
+      return restore(run, sliceOf(run, command.slice), command)
+    case 'pick':
+      return pick(run, sliceOf(run, command.slice), command.candidate)
+    case 'rerun':
+      return rerun(run, sliceOf(run, command.slice), command.candidates)
+    case 'amend':
+      progress.amendments.push(command.text)
+      for (const id of command.rerun) retry(run, sliceOf(run, id), 'The change was amended. Bring your work in line.')
+      return
+    case 'change-plan': {
+      const known = new Map(run.slices.map((slice) => [slice.id, slice]))
+      const lost = run.slices.find((slice) => !command.plan.slices.some(({ id }) => id === slice.id))
+      if (lost) refuse('slice-emptied', `That would leave nothing of ${lost.id}.`, 'Choose narrower paths.')
+      run.plan = command.plan
+      run.slices = command.plan.slices.map(
+        ({ id }) => known.get(id) ?? { ...newSlice(id, run.updatedAt), forced: 'in-order' },
+      )
+      return
+    }
+    case 'rebase':
+      run.plan.base = command.onto
+      return rewind(run, command.onto, 0)
+    case 'published':
+      ;(command.slice === null ? progress : sliceOf(run, command.slice)).pullRequest = command.pullRequest
+      return
+    case 'merged':
+      progress.mergedInto = command.into
+  }
+}

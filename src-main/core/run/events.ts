@@ -1,0 +1,69 @@
+import type { CheckResult, Verdict } from '../../contract/checks'
+import type { RunCommand } from '../../contract/commands'
+import type { Plan } from '../../contract/plan'
+import type { Pause, PullRequest, Usage } from '../../contract/run'
+import type { Baseline, Landing, MatchCount, Snapshot, SuiteRecord } from './state'
+
+export interface Pane {
+  slice: string
+  candidate: number
+}
+
+export interface Outcome {
+  /** Null when the turn was cut short and a person has to look. */
+  verdict: Verdict | null
+  reason: string | null
+  checks: CheckResult[]
+  matchesLeft: MatchCount[] | null
+  final: boolean
+}
+
+/** What the finishing steps tell a run. */
+export type FinishCommand =
+  /** Puts every landed commit through the gate again on top of `onto`, which becomes the base. */
+  | { type: 'rebase'; onto: string }
+  | { type: 'published'; slice: string | null; pullRequest: PullRequest }
+  | { type: 'merged'; into: string }
+
+export type Command = Exclude<RunCommand, { type: 'add-slice' }> | FinishCommand | { type: 'change-plan'; plan: Plan }
+
+/** What the scheduler decides. */
+export type Decision =
+  | { type: 'wave-opened'; members: string[] }
+  | { type: 'wave-closed'; pause: Pause | null }
+  | { type: 'slice-started'; slice: string }
+  | ({ type: 'turn-started' } & Pane)
+  | { type: 'predecessors-landed'; slice: string }
+  | { type: 'gate-started'; batch: string[] }
+  | { type: 'suite-started'; final: boolean }
+  | { type: 'paused'; pause: Pause }
+
+/** What jobs, agents and slots report. */
+export type Report =
+  /** `alreadyDone` holds the checks of a slice whose matches earlier slices have removed. */
+  | { type: 'prepared'; slice: string; baseline: Baseline; alreadyDone: Outcome | null }
+  | ({ type: 'rebased'; start: string; result: Snapshot } & Pane)
+  /** With an outcome, the turn failed by itself and nothing is checked. */
+  | ({ type: 'turn-ended'; result: Snapshot | null; outcome: Outcome | null } & Pane)
+  /** The turn goes back to the queue and costs no rung. */
+  | ({ type: 'turn-interrupted'; result: Snapshot | null } & Pane)
+  | ({ type: 'person-turn' } & Pane)
+  | ({ type: 'edited'; result: Snapshot } & Pane)
+  /** Work found in a slot that its slice had moved on from. */
+  | ({ type: 'rescued'; start: string; result: Snapshot } & Pane)
+  /** `outside` lists the changed paths that the slice does not own. */
+  | ({ type: 'checked'; outcome: Outcome; outside: string[] } & Pane)
+  | ({ type: 'usage'; usage: Usage } & Pane)
+  | ({ type: 'conversation'; conversation: { id: string; slot: number } | null } & Pane)
+  /** `commit` is null when there was nothing to commit. */
+  | { type: 'committed'; slice: string; commit: Snapshot | null }
+  | { type: 'commit-failed'; slice: string; check: CheckResult }
+  | { type: 'slice-failed'; slice: string; reason: string }
+  | { type: 'gate-passed'; landing: Landing }
+  | { type: 'gate-failed'; batch: string[]; checks: CheckResult[] }
+  | { type: 'branch-moved'; to: string }
+  | { type: 'branch-freed' }
+  | { type: 'suite-ended'; record: SuiteRecord; culprit: { slice: string; check: CheckResult } | null }
+  | { type: 'notice'; message: string }
+
+export type RunEvent = Decision | Report | { type: 'command'; command: Command }

@@ -1,0 +1,98 @@
+import type { CheckResult } from '../../contract/checks'
+import { failure } from './judge'
+import { afterAttempt } from './ladder'
+import { attemptOf, leadOf, sliceOf, waitingFor } from './lookup'
+import { enter, leaveGate, startOver } from './moves'
+import type { LandedCommit, RunState, Slice } from './state'
+
+/** Everything in the queue or, after a failure, the first half of the slices under suspicion. */
+export function nextBatch(run: RunState): string[] {
+  const queue = run.slices
+    .filter((slice) => slice.stage === 'queued' && waitingFor(run, slice.id).length === 0)
+    .sort((a, b) => (a.commit?.order ?? 0) - (b.commit?.order ?? 0))
+    .map((slice) => slice.id)
+  const suspects = run.progress.gate.suspects.filter((id) => queue.includes(id))
+  return suspects.length > 0 ? suspects.slice(0, Math.ceil(suspects.length / 2)) : queue
+}
+
+export function afterGateFailure(run: RunState, batch: string[], checks: CheckResult[]): void {
+  const { gate } = run.progress
+  gate.batch = null
+  const [id] = batch
+  if (id === undefined || batch.length > 1) {
+    gate.suspects = batch
+    return
+  }
+  const slice = sliceOf(run, id)
+  const candidate = leadOf(slice)
+  leaveGate(run, slice)
+  Object.assign(slice, { commit: null, approved: false, waived: null })
+  const outcome = failure('failed', checks)
+  if (!candidate) return enter(run, slice, 'needs-you', outcome.reason)
+  candidate.rebase = true
+  // What a person accepted stays on record, so that accepting again waives the old failures and the new.
+  const earlier = attemptOf(slice, candidate)?.checks ?? []
+  const kept = earlier.filter((old) => !checks.some((each) => each.name === old.name && each.target === old.target))
+  afterAttempt(run, slice, candidate, {
+    ...outcome,
+    checks: [...kept, ...checks],
+    reason: `At the gate, ${outcome.reason}`,
+  })
+}
+
+export function afterBranchMove(run: RunState, to: string): void {
+  const { progress } = run
+  const { gate } = progress
+  progress.ref = to
+  if (gate.landing?.tip !== to) return
+  const { slices, checked, deferred } = gate.landing
+  gate.landing = null
+  progress.tip = to
+  gate.deferred = [...new Set([...gate.deferred.filter((key) => !checked.includes(key)), ...deferred])]
+  for (const { id, commits } of slices) {
+    const slice = sliceOf(run, id)
+    leaveGate(run, slice)
+    slice.landed.push(...commits.map((commit) => ({ ...commit, order: ++progress.counter })))
+    Object.assign(slice, { commit: null, carried: [], approved: false })
+    finishLanding(run, slice)
+  }
+}
+
+export function finishLanding(run: RunState, slice: Slice, reason: string | null = null): void {
+  if (slice.backfill !== 'tests') return enter(run, slice, 'landed', reason)
+  startOver(run, slice, 'Its tests have landed; the change is next')
+  Object.assign(slice, { backfill: 'tested', baseline: null, message: null })
+}
+
+export function landedCommits(run: RunState): (LandedCommit & { slice: string })[] {
+  return run.slices
+    .flatMap((slice) => slice.landed.map((commit) => ({ ...commit, slice: slice.id })))
+    .sort((a, b) => a.order - b.order)
+}
+
+/** Moves the tip back. Commits from `fromOrder` on go through the gate again, in their order. */
+export function rewind(run: RunState, tip: string, fromOrder: number): void {
+  const { progress } = run
+  Object.assign(progress, { tip, suiteRunning: null, suite: null, lastSound: null, mergedInto: null })
+  Object.assign(progress.gate, { batch: null, landing: null, suspects: [] })
+  for (const slice of run.slices) {
+    const removed = slice.landed.filter((commit) => commit.order >= fromOrder)
+    if (removed.length === 0) continue
+    slice.landed = slice.landed.filter((commit) => commit.order < fromOrder)
+    const last = slice.stage === 'landed' ? removed.pop() : undefined
+    slice.carried = [...removed.map(({ commit }) => commit), ...slice.carried]
+    if (!last) continue
+    // Below every place in the queue, so that they keep their turn ahead of newer work.
+    slice.commit = { id: last.commit, tree: '', order: last.order - progress.counter }
+    enter(run, slice, 'queued')
+  }
+}
+
+/** Takes a landed slice's change off the branch; with `everything`, its backfilled tests too. */
+export function unland(run: RunState, slice: Slice, everything: boolean): void {
+  const own = everything || slice.backfill !== 'tested' ? slice.landed : slice.landed.slice(1)
+  const [first] = own
+  if (first) rewind(run, first.parent, first.order)
+  slice.commit = null
+  if (everything) Object.assign(slice, { carried: [], backfill: null }, slice.backfill ? { baseline: null } : {})
+}

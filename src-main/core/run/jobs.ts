@@ -1,0 +1,63 @@
+import { paneId } from '../../contract/run'
+import type { Pane } from './events'
+import { perObject } from './lookup'
+import { halts } from './schedule'
+import type { Candidate, RunState, Slice } from './state'
+
+export type Work =
+  | { kind: 'prepare' | 'commit'; slice: string }
+  | ({ kind: 'turn' | 'check' } & Pane)
+  | { kind: 'gate'; batch: string[] }
+  | { kind: 'move-branch'; from: string; to: string }
+  | { kind: 'suite'; at: string; final: boolean }
+
+/** A job can be started again from the state alone, which is all that recovery has to do. */
+export interface Job {
+  /** The same for as long as the same work is wanted. */
+  key: string
+  /** Jobs in one lane never overlap, even while one is being called off. */
+  lane: string
+  work: Work
+}
+
+export const GATE_LANE = 'gate'
+
+const jobsOfSlice = perObject((slice: Slice): Job[] => {
+  const job = (candidate: number, work: Work, detail: unknown = ''): Job => {
+    const lane = paneId(slice.id, candidate)
+    return { key: JSON.stringify([lane, work.kind, slice.epoch, detail]), lane, work }
+  }
+  if (slice.stage === 'preparing') return [job(1, { kind: 'prepare', slice: slice.id })]
+  if (slice.stage === 'committing') return [job(slice.chosen ?? 1, { kind: 'commit', slice: slice.id })]
+  return slice.candidates
+    .filter(({ phase }) => phase === 'working' || phase === 'checking')
+    .map(({ number, phase, attempt }) =>
+      job(number, { kind: phase === 'working' ? 'turn' : 'check', slice: slice.id, candidate: number }, attempt),
+    )
+})
+
+function gateWork({ progress }: RunState): Work | null {
+  const { gate, ref, tip, suiteRunning, pause } = progress
+  if (gate.landing || ref !== tip) {
+    return pause?.kind === 'branch' ? null : { kind: 'move-branch', from: ref, to: gate.landing?.tip ?? tip }
+  }
+  if (gate.batch) return { kind: 'gate', batch: gate.batch }
+  return suiteRunning && { kind: 'suite', ...suiteRunning }
+}
+
+/** Everything that should be running in this state. */
+export function jobsOf(run: RunState): Job[] {
+  const { pause, gate } = run.progress
+  const work = gateWork(run)
+  const gateJobs = work ? [{ key: JSON.stringify([work, gate.rounds]), lane: GATE_LANE, work }] : []
+  // A stopped run still keeps its branch in step with what it says has landed.
+  if (halts(pause)) return gateJobs.filter((job) => job.work.kind === 'move-branch' && pause?.kind !== 'error')
+  const criticIsDown = pause?.kind === 'provider' && run.plan.settings.critic !== null
+  return [...gateJobs, ...run.slices.flatMap(jobsOfSlice).filter((job) => !(criticIsDown && job.work.kind === 'check'))]
+}
+
+/** Whether edits in this candidate's slot still count as its work. */
+export function isInPlay(slice: Slice, candidate: Candidate | undefined): candidate is Candidate {
+  const open = ['active', 'ready', 'needs-you', 'committing'].includes(slice.stage)
+  return candidate !== undefined && open && (slice.chosen === null || slice.chosen === candidate.number)
+}

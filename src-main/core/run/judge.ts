@@ -1,0 +1,114 @@
+import type { CheckName, CheckResult, Verdict } from '../../contract/checks'
+import type { Allowance } from '../../contract/plan'
+import type { Outcome } from './events'
+import { failedAmong } from './lookup'
+
+export function ownCheck(name: CheckName, status: CheckResult['status'], summary: string, detail = ''): CheckResult {
+  return { name, status, target: null, command: null, durationMs: 0, summary, detail, tests: null }
+}
+
+const named = (checks: readonly CheckResult[], name: CheckName): CheckResult | undefined =>
+  checks.find((check) => check.name === name)
+
+const warned = (check: CheckResult, why: string): CheckResult => ({
+  ...check,
+  status: 'warned',
+  summary: `${why}: ${check.summary}`,
+})
+
+const foundNoTests = (check: CheckResult | undefined): boolean => check?.tests === 0 && !check.failures?.length
+
+/** Why no agent should start, given the slice's commands at the base. */
+export function obstacleAtBase(base: readonly CheckResult[], backfilling: boolean): CheckResult | undefined {
+  return failedAmong(base).find(
+    (check) =>
+      check.name === 'setup' || check.name === 'build' || (check.missing && !(backfilling && check.name === 'verify')),
+  )
+}
+
+export function hasNoTests(base: readonly CheckResult[]): boolean {
+  const verify = named(base, 'verify')
+  return (!verify || foundNoTests(verify) || verify.missing === true) && named(base, 'done')?.status !== 'failed'
+}
+
+/** Whether these earlier failures account for this one. A test that fails now and did not then is news. */
+export function isKnownFailure(check: CheckResult, earlier: readonly CheckResult[]): boolean {
+  if (earlier.length === 0) return false
+  const names = new Set(earlier.flatMap((each) => each.failures ?? []))
+  if (earlier.some((each) => !each.failures?.length)) return true
+  return Boolean(check.failures?.length) && (check.failures ?? []).every((name) => names.has(name))
+}
+
+export interface Context {
+  /** The same target's commands at the base. */
+  base: readonly CheckResult[]
+  /** Failures that a person accepted. */
+  waived: readonly CheckResult[]
+  allow: readonly Allowance[]
+  /** The target is being changed, or has landed, so a failure that it had at the base is no excuse. */
+  strict: boolean
+}
+
+function fewerTests(verify: CheckResult, context: Context): CheckResult[] {
+  const before = named(context.base, 'verify')?.tests ?? 0
+  const now = verify.tests
+  if (before === 0 || (now !== null && now >= before)) return []
+  if (now === null && verify.status === 'failed') return []
+  // Failing runners may stop early, so their count says nothing.
+  if (now !== null && now > 0 && verify.status === 'failed') return []
+  const summary =
+    now === null
+      ? `${before} tests ran at the base, and now the runner reports no result`
+      : `Fewer tests ran than at the base: ${now} of ${before}`
+  const allowed = context.allow.includes(now === null ? 'test-config' : 'fewer-tests')
+  return [{ ...ownCheck('tests-kept', allowed ? 'warned' : 'failed', summary), target: verify.target }]
+}
+
+/** Decides which of a target's results count. */
+export function judgeTarget(results: readonly CheckResult[], context: Context): CheckResult[] {
+  const judged = results.flatMap((check) => {
+    if (check.name !== 'verify') return [check]
+    const shown = foundNoTests(check) ? { ...check, status: 'warned' as const, summary: 'It found no tests' } : check
+    return [shown, ...fewerTests(check, context)]
+  })
+  return judged.map((check) => {
+    if (check.status !== 'failed') return check
+    const same = (other: CheckResult): boolean => other.name === check.name && other.target === check.target
+    const atBase = failedAmong(context.base).filter(same)
+    if (check.name === 'lint' && atBase.length > 0) return warned(check, 'Red at the base too')
+    if (isKnownFailure(check, context.waived.filter(same))) return warned(check, 'Accepted')
+    if (!context.strict && isKnownFailure(check, atBase)) return warned(check, 'Red at the base too')
+    return check
+  })
+}
+
+export function reasonOf(check: CheckResult): string {
+  if (check.command === null || check.name === 'commit') return check.summary
+  return `${check.name} failed${check.target ? ` for ${check.target}` : ''}: ${check.summary}`
+}
+
+export function failure(verdict: Verdict, checks: CheckResult[], final = false): Outcome {
+  const reason = failedAmong(checks).slice(0, 3).map(reasonOf).join('; ')
+  return { verdict, reason, checks, matchesLeft: null, final }
+}
+
+/** The verdict on a slice's judged checks. `id` is its own target, and `base` is that target at the base. */
+export function outcomeOf(id: string, checks: CheckResult[], base: readonly CheckResult[]): Outcome {
+  const own = checks.filter((check) => check.target === id)
+  const verify = named(own, 'verify')
+  const failed = failedAmong(checks)
+  if (failed.length > 0) {
+    if (base.length === 0 && failed.some((check) => check.missing)) return failure('could-not-run', checks)
+    const verifyAtBase = named(base, 'verify')
+    if (verify?.status === 'failed' && verifyAtBase?.status === 'failed' && !hasNoTests([verifyAtBase])) {
+      return { ...failure('already-failing', checks), reason: `verify fails at the base too: ${verify.summary}` }
+    }
+    return failure('failed', checks)
+  }
+  const doneProves = named(own, 'done')?.status === 'passed' && named(base, 'done')?.status !== 'passed'
+  if (verify?.status === 'passed' || doneProves) {
+    return { verdict: 'passed', reason: null, checks, matchesLeft: null, final: false }
+  }
+  const reason = `Nothing was proved: ${verify ? 'verify found no tests' : 'there is no verify command'}`
+  return { verdict: 'unverified', reason, checks, matchesLeft: null, final: false }
+}

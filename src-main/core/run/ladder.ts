@@ -1,0 +1,141 @@
+import { isLockfile } from '../file-kinds'
+import type { Outcome, Report } from './events'
+import { failure, hasNoTests, obstacleAtBase, ownCheck, reasonOf } from './judge'
+import { attemptOf, failedAmong, isFinished, leadOf, ownerOf, plannedSlice, sliceOf, waitingFor } from './lookup'
+import { closeAttempt, enter, newCandidate, queueTurn } from './moves'
+import { rankCandidates } from './ranking'
+import type { Attempt, Candidate, RunState, Slice, Snapshot } from './state'
+
+function startCandidates(run: RunState, slice: Slice, start: string, result: Snapshot | null): void {
+  const count = slice.backfill === 'tests' ? 1 : (slice.rerunAs ?? plannedSlice(run.plan, slice.id).candidates)
+  const { note } = slice
+  slice.candidates = Array.from({ length: count }, (_, index) => newCandidate(index + 1, start, result))
+  slice.chosen = count === 1 ? 1 : null
+  for (const candidate of slice.candidates) {
+    slice.note = note
+    queueTurn(run, slice, candidate, { role: 'implement', fresh: true })
+  }
+}
+
+/** The baseline decides whether, and with what, the slice's work begins. */
+export function afterBaseline(run: RunState, event: Extract<Report, { type: 'prepared' }>): void {
+  const slice = sliceOf(run, event.slice)
+  const planned = plannedSlice(run.plan, slice.id)
+  const { untested } = run.plan.settings
+  const { checks } = event.baseline
+  slice.baseline = event.baseline
+  const obstacle = obstacleAtBase(checks, untested === 'backfill')
+  if (obstacle) {
+    slice.unattempted = { verdict: 'could-not-run', checks }
+    const what = obstacle.missing ? 'A command is missing' : 'It fails before any change'
+    return enter(run, slice, 'needs-you', `${what}. ${reasonOf(obstacle)}`)
+  }
+  if (event.alreadyDone?.verdict === 'passed') {
+    slice.unattempted = { verdict: 'passed', checks: event.alreadyDone.checks }
+    return enter(run, slice, 'landed', 'Earlier slices left nothing to change')
+  }
+  // A directory that is absent at the base has no baseline, and may well arrive with tests.
+  const known = checks.length > 0 || planned.verify === null
+  if (known && hasNoTests(checks) && slice.backfill !== 'tested') {
+    if (untested === 'skip' && slice.epoch === 0) return enter(run, slice, 'dropped', 'Skipped, since it has no tests')
+    if (untested === 'backfill' && planned.verify !== null) slice.backfill = 'tests'
+  }
+  if (planned.codemod === null || slice.backfill === 'tests' || slice.rerunAs !== null) {
+    return startCandidates(run, slice, run.progress.tip, null)
+  }
+  const candidate = newCandidate(1, run.progress.tip, null)
+  Object.assign(candidate, { phase: 'queued', turn: { role: 'codemod', note: null, fresh: true } })
+  Object.assign(slice, { candidates: [candidate], chosen: 1 })
+  enter(run, slice, 'active')
+}
+
+/** A widened slice takes the paths that it changed, unless another slice has taken one since the check began. */
+export function claimPaths(run: RunState, slice: Slice, outside: string[], outcome: Outcome): Outcome {
+  const taken: string[] = []
+  for (const path of outside.filter((each) => !isLockfile(each))) {
+    const owner = ownerOf(run, path)
+    if (owner?.id === slice.id) continue
+    if (owner && !isFinished(owner)) {
+      taken.push(path)
+      continue
+    }
+    if (owner) {
+      owner.claimed = owner.claimed.filter((each) => each !== path)
+      owner.ceded.push(path)
+    }
+    slice.claimed.push(path)
+  }
+  if (taken.length === 0 || outcome.verdict === 'failed') return outcome
+  return failure('failed', [ownCheck('scope', 'failed', `Changed files that another slice owns: ${taken.join(', ')}`)])
+}
+
+function onlyMatchesLeft(attempt: Attempt | undefined): string | null {
+  if (!attempt?.matchesLeft?.length || attempt.role === 'codemod') return null
+  const only = failedAmong(attempt.checks).every((check) => check.name === 'leftovers' || check.name === 'change')
+  return only ? JSON.stringify(attempt.matchesLeft) : null
+}
+
+function climb(run: RunState, slice: Slice, candidate: Candidate, attempt: Attempt): void {
+  const handOver = (reason: string | null): void => enter(run, slice, 'needs-you', reason)
+  if (attempt.final || attempt.role === 'person') return handOver(attempt.reason)
+  const blockers = slice.forced === 'early' ? waitingFor(run, slice.id) : []
+  if (blockers.length > 0) return handOver(`${attempt.reason}. It is checked again after ${blockers.join(', ')}`)
+  const left = onlyMatchesLeft(attempt)
+  const previous = slice.attempts.findLast(
+    (each) => each.candidate === candidate.number && each.number < attempt.number,
+  )
+  if (left !== null && left === onlyMatchesLeft(previous)) {
+    return handOver(
+      `Two attempts left the same matches. ${attempt.reason}. If they should stay, accept the slice or add them to \`exclude\``,
+    )
+  }
+  const { repair, placement } = run.plan.settings
+  while (placement === 'shared' && repair[slice.rungsSpent] === 'widen') slice.rungsSpent++
+  const rung = repair[slice.rungsSpent]
+  if (!rung || plannedSlice(run.plan, slice.id).agents.length === 0) return handOver(attempt.reason)
+  slice.rungsSpent++
+  queueTurn(run, slice, candidate, { role: rung, fresh: rung === 'repair' || rung === 'replan' })
+}
+
+export function mayLand(run: RunState, attempt: Attempt | undefined): boolean {
+  return attempt?.verdict === 'passed' || (attempt?.verdict === 'unverified' && run.plan.settings.untested === 'land')
+}
+
+/** What follows from the chosen candidate's verdict. */
+export function conclude(run: RunState, slice: Slice): void {
+  const candidate = leadOf(slice)
+  const attempt = attemptOf(slice, candidate)
+  if (!candidate || !attempt) return enter(run, slice, 'needs-you', 'It has no attempt')
+  const hasAgent = plannedSlice(run.plan, slice.id).agents.length > 0
+  if (attempt.role === 'codemod' && attempt.verdict === 'failed' && hasAgent) {
+    const { start, result, rebase } = candidate
+    startCandidates(run, slice, start, result)
+    for (const each of slice.candidates) each.rebase = rebase
+    return
+  }
+  if (slice.note !== null && hasAgent) return queueTurn(run, slice, candidate, { role: 'retry', fresh: false })
+  if (slice.approved && attempt.verdict === 'unverified') slice.waived = []
+  if (mayLand(run, attempt) || slice.waived) {
+    if (slice.commit) return enter(run, slice, 'queued')
+    return enter(run, slice, run.progress.land === 'auto' || slice.approved ? 'committing' : 'ready', attempt.reason)
+  }
+  if (attempt.verdict === 'failed' && !slice.approved) return climb(run, slice, candidate, attempt)
+  Object.assign(slice, { approved: false, commit: null })
+  enter(run, slice, 'needs-you', attempt.reason)
+}
+
+export function afterAttempt(run: RunState, slice: Slice, candidate: Candidate, outcome: Outcome): void {
+  closeAttempt(run, slice, candidate, outcome)
+  if (slice.chosen === null) {
+    if (slice.candidates.some((each) => each.phase !== 'idle')) return
+    const ranked = rankCandidates(slice)
+    for (const each of slice.candidates) each.rank = ranked.indexOf(each.number) + 1
+    const best = attemptOf(slice, leadOf(slice))
+    const awaitsPick = run.progress.land === 'review' ? mayLand(run, best) : false
+    if (slice.note === null && (awaitsPick || (best?.verdict === 'unverified' && !mayLand(run, best)))) {
+      return enter(run, slice, awaitsPick ? 'ready' : 'needs-you', best?.reason)
+    }
+    slice.chosen = ranked[0] ?? 1
+  }
+  conclude(run, slice)
+}

@@ -1,0 +1,102 @@
+import { isDraft, original } from 'immer'
+import type { CheckResult, Verdict } from '../../contract/checks'
+import type { AgentChoice, Plan, PlannedSlice } from '../../contract/plan'
+import { refuse } from '../../contract/problem'
+import { type PathTest, pathTest } from '../ownership'
+import type { Attempt, Candidate, RunState, Slice } from './state'
+
+/** Remembers a value for as long as its object is unchanged, which in an immutable state is as long as it lives. */
+export function perObject<K extends object, V>(make: (key: K) => V): (key: K) => V {
+  const made = new WeakMap<K, V>()
+  return (given) => {
+    const key = isDraft(given) ? (original<object>(given) as K) : given
+    if (!made.has(key)) made.set(key, make(key))
+    return made.get(key) as V
+  }
+}
+
+const positions = perObject((slices: PlannedSlice[]) => new Map(slices.map((slice, index) => [slice.id, index])))
+
+function noSuchSlice(plan: Plan, id: string): never {
+  const ids = plan.slices.map((slice) => slice.id)
+  const list = ids.slice(0, 20).join(', ') + (ids.length > 20 ? ', …' : '')
+  refuse('unknown-slice', `This run has no slice called "${id}".`, `Its slices are: ${list}.`)
+}
+
+export function plannedSlice(plan: Plan, id: string): PlannedSlice {
+  return plan.slices[positions(plan.slices).get(id) ?? -1] ?? noSuchSlice(plan, id)
+}
+
+export function sliceOf(run: RunState, id: string): Slice {
+  return run.slices[positions(run.plan.slices).get(id) ?? -1] ?? noSuchSlice(run.plan, id)
+}
+
+export function candidateOf(slice: Slice, number: number): Candidate {
+  return (
+    slice.candidates[number - 1] ??
+    refuse('unknown-candidate', `${slice.id} has no candidate ${number}.`, 'Choose one of the candidates that it has.')
+  )
+}
+
+/** The chosen candidate or, until there is one, the first-ranked. */
+export function leadOf(slice: Slice): Candidate | undefined {
+  if (slice.chosen !== null) return slice.candidates[slice.chosen - 1]
+  return slice.candidates.find((candidate) => candidate.rank === 1) ?? slice.candidates[0]
+}
+
+export function attemptOf(slice: Slice, candidate: Candidate | undefined): Attempt | undefined {
+  return candidate?.attempt ? slice.attempts[candidate.attempt - 1] : undefined
+}
+
+export function verdictOf(slice: Slice): Verdict | null {
+  const undecided = slice.chosen === null && slice.candidates.some((candidate) => candidate.phase !== 'idle')
+  return slice.unattempted?.verdict ?? (undecided ? null : (attemptOf(slice, leadOf(slice))?.verdict ?? null))
+}
+
+export function agentFor(planned: PlannedSlice, candidate: number): AgentChoice | undefined {
+  return planned.agents[(candidate - 1) % planned.agents.length]
+}
+
+export const failedAmong = (checks: readonly CheckResult[]): CheckResult[] =>
+  checks.filter((check) => check.status === 'failed')
+
+export const isFinished = (slice: Slice): boolean => slice.stage === 'landed' || slice.stage === 'dropped'
+
+/** Predecessors that still have to land, looking through the ones that were dropped. */
+export function waitingFor(run: RunState, id: string, seen = new Set<string>()): string[] {
+  return plannedSlice(run.plan, id).after.flatMap((other) => {
+    if (seen.has(other)) return []
+    seen.add(other)
+    const { stage } = sliceOf(run, other)
+    if (stage === 'dropped') return waitingFor(run, other, seen)
+    return stage === 'landed' ? [] : [other]
+  })
+}
+
+/** Every slice that comes after this one, directly or not. */
+export function successorsOf(plan: Plan, id: string): Set<string> {
+  const found = new Set<string>()
+  for (const slice of plan.slices) {
+    if (slice.after.some((other) => other === id || found.has(other))) found.add(slice.id)
+  }
+  return found
+}
+
+const plannedPaths = perObject((planned: PlannedSlice) => pathTest(planned.paths))
+
+export function ownedBy(run: RunState, slice: Slice): PathTest {
+  const planned = plannedPaths(plannedSlice(run.plan, slice.id))
+  return (path) => slice.claimed.includes(path) || (planned(path) && !slice.ceded.includes(path))
+}
+
+export function ownerOf(run: RunState, path: string): Slice | undefined {
+  return run.slices.find((slice) => ownedBy(run, slice)(path))
+}
+
+export function commitMessage(plan: Plan, slice: Slice): string {
+  if (slice.message !== null) return slice.message
+  const title = slice.backfill === 'tests' ? 'Add tests' : plan.title
+  const values: Record<string, string> = { id: slice.id, package: plannedSlice(plan, slice.id).packageName, title }
+  const filled = plan.settings.commit.replace(/\{(id|package|title)\}/g, (_, key: string) => values[key] ?? '')
+  return filled.trim() || slice.id
+}

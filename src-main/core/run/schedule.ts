@@ -1,0 +1,142 @@
+import type { Pause } from '../../contract/run'
+import type { Decision } from './events'
+import { nextBatch } from './gate'
+import { isFinished, plannedSlice, sliceOf, verdictOf, waitingFor } from './lookup'
+import type { RunState, Slice } from './state'
+
+/** These end work in progress; the other pauses let it finish. */
+export const halts = (pause: Pause | null): boolean =>
+  pause?.kind === 'stopped' || pause?.kind === 'error' || pause?.kind === 'startup'
+
+export function overBudget({ plan, progress: { usage } }: RunState): string | null {
+  const { tokens, usd } = plan.settings.budget
+  if (!usage) return null
+  const used = usage.input + usage.output + usage.cached
+  if (tokens !== null && used >= tokens) return `The budget of ${tokens} tokens is reached: ${used} were used.`
+  if (usd !== null && (usage.usd ?? 0) >= usd)
+    return `The budget of $${usd} is reached: $${usage.usd?.toFixed(2)} was spent.`
+  return null
+}
+
+export function closeWave({ plan, progress }: RunState): void {
+  const index = (progress.wave?.index ?? Infinity) + 1
+  progress.wave = index < plan.settings.waves.length ? { index, members: null } : null
+}
+
+/** A candidate keeps its worker through its checks, so that a repair finds its slot and its agent still there. */
+export function workersInUse(slice: Slice): number {
+  if (slice.stage === 'preparing') return 1
+  return slice.candidates.filter(({ phase }) => phase === 'working' || phase === 'checking').length
+}
+
+const isUnderWay = (slice: Slice): boolean => workersInUse(slice) > 0 || slice.stage === 'committing'
+
+function serialHolder(run: RunState): string | undefined {
+  const serial = run.slices.filter((slice) => plannedSlice(run.plan, slice.id).serial)
+  const holds = (slice: Slice): boolean =>
+    (slice.stage === 'ready' || slice.stage === 'queued') && waitingFor(run, slice.id).length === 0
+  return (serial.find(isUnderWay) ?? serial.find(holds) ?? serial.find((slice) => slice.stage === 'active'))?.id
+}
+
+function canStart(run: RunState, slice: Slice): boolean {
+  return slice.stage === 'waiting' && (slice.forced !== null || waitingFor(run, slice.id).length === 0)
+}
+
+/** Turns come before new slices: finishing what is begun frees its slot. */
+function startWork(run: RunState, memoryIsLow: boolean): Decision | null {
+  const busy = run.slices.reduce((total, slice) => total + workersInUse(slice), 0)
+  if (busy >= run.plan.settings.workers || (memoryIsLow && busy > 0)) return null
+  const holder = serialHolder(run)
+  const mayGo = ({ id }: Slice): boolean => holder === undefined || holder === id || !plannedSlice(run.plan, id).serial
+  for (const slice of run.slices) {
+    const queued = slice.stage === 'active' && slice.candidates.find(({ phase }) => phase === 'queued')
+    if (queued && mayGo(slice)) return { type: 'turn-started', slice: slice.id, candidate: queued.number }
+  }
+  const { wave } = run.progress
+  const admitted = (slice: Slice): boolean =>
+    !wave || slice.forced !== null || Boolean(wave.members?.includes(slice.id))
+  const next = run.slices.find((slice) => canStart(run, slice) && admitted(slice) && mayGo(slice))
+  return next ? { type: 'slice-started', slice: next.id } : null
+}
+
+function leastCoupled(run: RunState, size: number): string[] {
+  const edges = new Map<string, number>()
+  for (const { dir, dependsOn } of run.plan.packages) {
+    edges.set(dir, (edges.get(dir) ?? 0) + dependsOn.length)
+    for (const other of dependsOn) edges.set(other, (edges.get(other) ?? 0) + 1)
+  }
+  return run.slices
+    .filter((slice) => canStart(run, slice))
+    .map(({ id }) => plannedSlice(run.plan, id))
+    .map(({ id, packages }) => ({ id, coupling: packages.reduce((total, dir) => total + (edges.get(dir) ?? 0), 0) }))
+    .sort((a, b) => a.coupling - b.coupling)
+    .slice(0, size)
+    .map(({ id }) => id)
+}
+
+function gateIsIdle({ progress }: RunState): boolean {
+  return !progress.gate.batch && !progress.gate.landing && !progress.suiteRunning && progress.ref === progress.tip
+}
+
+function suiteIsDue({ plan, progress }: RunState, final: boolean): boolean {
+  const deferred = final && progress.gate.deferred.length > 0
+  if (progress.tip === plan.base || (plan.suite === null && !deferred)) return false
+  return progress.suite?.at !== progress.tip || (deferred && !progress.suite.final)
+}
+
+function wavePause(run: RunState, members: Slice[]): Pause | null {
+  const { suite, tip } = run.progress
+  if (!run.slices.some((slice) => slice.stage === 'waiting')) return null
+  if (suite?.at === tip && suite.result === 'failed') {
+    return { kind: 'suite', message: `The suite newly fails after the opening wave. ${suite.note ?? ''}`.trim() }
+  }
+  if (members.length < 2 || members.some((slice) => slice.stage !== 'needs-you' || verdictOf(slice) !== 'failed')) {
+    return null
+  }
+  const message = `All ${members.length} slices of the opening wave failed, which suggests that the spec is wrong.`
+  return { kind: 'wave', message }
+}
+
+function tendWave(run: RunState): Decision | null {
+  const { wave } = run.progress
+  if (!wave) return null
+  if (!wave.members) {
+    const members = leastCoupled(run, run.plan.settings.waves[wave.index] ?? 0)
+    return members.length > 0 ? { type: 'wave-opened', members } : { type: 'wave-closed', pause: null }
+  }
+  const members = wave.members.map((id) => sliceOf(run, id))
+  if (!gateIsIdle(run) || run.slices.some(isUnderWay)) return null
+  if (suiteIsDue(run, false)) return { type: 'suite-started', final: run.slices.every(isFinished) }
+  return { type: 'wave-closed', pause: wavePause(run, members) }
+}
+
+function tendGate(run: RunState): Decision | null {
+  const early = run.slices.find(
+    (slice) =>
+      slice.forced === 'early' &&
+      ['ready', 'needs-you', 'queued'].includes(slice.stage) &&
+      waitingFor(run, slice.id).length === 0,
+  )
+  if (early) return { type: 'predecessors-landed', slice: early.id }
+  const batch = gateIsIdle(run) ? nextBatch(run) : []
+  return batch.length > 0 ? { type: 'gate-started', batch } : null
+}
+
+function closingSuite(run: RunState): Decision | null {
+  const final = run.slices.every(isFinished)
+  const moreToCome = run.slices.some((slice) => isUnderWay(slice) || slice.stage === 'ready')
+  return gateIsIdle(run) && !moreToCome && suiteIsDue(run, final) ? { type: 'suite-started', final } : null
+}
+
+/** The next thing to begin, if any. */
+export function decide(run: RunState, memoryIsLow: boolean): Decision | null {
+  const { pause } = run.progress
+  if (halts(pause)) return null
+  const landing = tendGate(run)
+  if (landing) return landing
+  if (pause && pause.kind !== 'branch') return run.slices.every(isFinished) ? closingSuite(run) : null
+  const work = startWork(run, memoryIsLow)
+  const spent = work && overBudget(run)
+  if (spent) return { type: 'paused', pause: { kind: 'budget', message: spent } }
+  return work ?? tendWave(run) ?? closingSuite(run)
+}

@@ -1,0 +1,227 @@
+import type { ChangeSize, CheckResult, Verdict } from '../../contract/checks'
+import type { LandMode, Plan } from '../../contract/plan'
+import type { Pause, PullRequest, Role, SuiteResult, Usage } from '../../contract/run'
+
+// These shapes are the stored format: a change here needs a migration in engine/migrations.ts.
+
+/** A saved state of a slot: a commit on top of the attempt's start, kept under a ref. */
+export interface Snapshot {
+  commit: string
+  tree: string
+  size: ChangeSize
+}
+
+export interface MatchCount {
+  path: string
+  count: number
+}
+
+export interface Attempt {
+  number: number
+  candidate: number
+  role: Role
+  agent: string
+  start: string
+  result: Snapshot | null
+  verdict: Verdict | null
+  reason: string | null
+  checks: CheckResult[]
+  matchesLeft: MatchCount[] | null
+  /** No agent can mend this outcome, so it goes to a person. */
+  final: boolean
+  startedAt: number
+  endedAt: number | null
+}
+
+export interface Turn {
+  role: Role
+  note: string | null
+  /** A new conversation rather than the one so far. */
+  fresh: boolean
+}
+
+export interface Candidate {
+  number: number
+  phase: 'queued' | 'working' | 'checking' | 'idle'
+  start: string
+  result: Snapshot | null
+  /** The turn that is queued or under way. */
+  turn: Turn | null
+  /** The number of its latest attempt. */
+  attempt: number | null
+  /** Its work moves onto the tip before the next turn or check. */
+  rebase: boolean
+  rank: number | null
+  usage: Usage | null
+  /** A conversation can only be resumed in the folder where it began. */
+  conversation: { id: string; slot: number } | null
+}
+
+export interface Baseline {
+  at: string
+  /** As they ran, unjudged. Empty when the directory is absent there. */
+  checks: CheckResult[]
+}
+
+export interface LandedCommit {
+  commit: string
+  parent: string
+  /** Its place on the branch. */
+  order: number
+}
+
+export type Stage =
+  'waiting' | 'preparing' | 'active' | 'ready' | 'committing' | 'queued' | 'landed' | 'needs-you' | 'dropped'
+
+export interface Slice {
+  id: string
+  stage: Stage
+  reason: string | null
+  since: number
+  /** Goes up when a person steps in, which makes the results of earlier jobs stale. */
+  epoch: number
+  /** `tests` while it backfills tests ahead of the change, and `tested` once those have landed. */
+  backfill: 'tests' | 'tested' | null
+  baseline: Baseline | null
+  /** The verdict of a slice that never needed an attempt. */
+  unattempted: { verdict: Verdict; checks: CheckResult[] } | null
+  candidates: Candidate[]
+  /** Overrides the plan's number of candidates. */
+  rerunAs: number | null
+  chosen: number | null
+  attempts: Attempt[]
+  rungsSpent: number
+  /** A person's note that no agent has had yet. */
+  note: string | null
+  /** A person started it out of turn; `early` when its predecessors had not landed. */
+  forced: 'early' | 'in-order' | null
+  /** A person asked for its commit before it was checked. */
+  approved: boolean
+  waived: CheckResult[] | null
+  message: string | null
+  /** Its commit, made and not yet landed. */
+  commit: { id: string; tree: string; order: number } | null
+  /** Commits of its own that a rewind took off the branch; they land again ahead of `commit`. */
+  carried: string[]
+  landed: LandedCommit[]
+  /** Paths taken by the `widen` rung, and paths lost to another slice's. */
+  claimed: string[]
+  ceded: string[]
+  usage: Usage | null
+  pullRequest: PullRequest | null
+}
+
+/** A tip that passed the gate, recorded before the branch moves to it. */
+export interface Landing {
+  tip: string
+  slices: { id: string; commits: { commit: string; parent: string }[] }[]
+  checked: string[]
+  deferred: string[]
+}
+
+export interface Gate {
+  rounds: number
+  batch: string[] | null
+  /** The part of a failed batch that still holds the culprit. */
+  suspects: string[]
+  landing: Landing | null
+  /** Targets whose check was put off and has not run since. */
+  deferred: string[]
+}
+
+export interface SuiteRecord {
+  at: string
+  final: boolean
+  result: SuiteResult
+  note: string | null
+}
+
+export interface Progress {
+  /** Unique on this machine; marks the run's processes and slots. */
+  id: string
+  repo: string
+  land: LandMode
+  /** What the branch should point at, and what it pointed at when last moved. */
+  tip: string
+  ref: string
+  /** Hands out places in the queue and on the branch. */
+  counter: number
+  pause: Pause | null
+  /** Null once everything flows. `members` is null until the wave opens. */
+  wave: { index: number; members: string[] | null } | null
+  gate: Gate
+  suiteRunning: { at: string; final: boolean } | null
+  suite: SuiteRecord | null
+  /** The last tip on which the suite did not newly fail; bisection starts there. */
+  lastSound: string | null
+  amendments: string[]
+  notices: string[]
+  usage: Usage | null
+  pullRequest: PullRequest | null
+  mergedInto: string | null
+  startedAt: number
+}
+
+export interface RunState {
+  plan: Plan
+  progress: Progress
+  /** In the plan's order. */
+  slices: Slice[]
+  updatedAt: number
+}
+
+export function newSlice(id: string, at: number): Slice {
+  return {
+    id,
+    stage: 'waiting',
+    reason: null,
+    since: at,
+    epoch: 0,
+    backfill: null,
+    baseline: null,
+    unattempted: null,
+    candidates: [],
+    rerunAs: null,
+    chosen: null,
+    attempts: [],
+    rungsSpent: 0,
+    note: null,
+    forced: null,
+    approved: false,
+    waived: null,
+    message: null,
+    commit: null,
+    carried: [],
+    landed: [],
+    claimed: [],
+    ceded: [],
+    usage: null,
+    pullRequest: null,
+  }
+}
+
+export function newRun(plan: Plan, facts: Pick<Progress, 'id' | 'repo' | 'land'>, at: number): RunState {
+  return {
+    plan,
+    progress: {
+      ...facts,
+      tip: plan.base,
+      ref: plan.base,
+      counter: 0,
+      pause: null,
+      wave: plan.settings.waves.length > 0 ? { index: 0, members: null } : null,
+      gate: { rounds: 0, batch: null, suspects: [], landing: null, deferred: [] },
+      suiteRunning: null,
+      suite: null,
+      lastSound: null,
+      amendments: [],
+      notices: [],
+      usage: null,
+      pullRequest: null,
+      mergedInto: null,
+      startedAt: at,
+    },
+    slices: plan.slices.map((slice) => newSlice(slice.id, at)),
+    updatedAt: at,
+  }
+}

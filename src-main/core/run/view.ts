@@ -1,0 +1,195 @@
+import type { CheckResult } from '../../contract/checks'
+import { agentLabel } from '../../contract/plan'
+import {
+  type AttemptView,
+  type Attention,
+  type CandidateView,
+  type RunView,
+  type SliceStateName,
+  type SliceView,
+  paneId,
+} from '../../contract/run'
+import { candidateBranch, integrationBranch, sliceBranch } from '../branches'
+import { literalGlob } from '../ownership'
+import { agentFor, attemptOf, commitMessage, isFinished, leadOf, plannedSlice, verdictOf, waitingFor } from './lookup'
+import { newCandidate } from './moves'
+import type { Attempt, Candidate, RunState, Slice } from './state'
+
+/** What only the process that drives a run knows about a pane. */
+export interface LivePane {
+  preparing?: boolean
+  attention?: Attention | null
+  /** The checks so far, while they run. */
+  checks?: CheckResult[] | null
+  memoryBytes?: number | null
+}
+
+export interface Live {
+  driven: boolean
+  /** Whether any job is running. */
+  busy: boolean
+  panes: ReadonlyMap<string, LivePane>
+  memoryBytes: number | null
+}
+
+export function stateName(slice: Slice): SliceStateName {
+  if (slice.stage === 'preparing') return 'working'
+  if (slice.stage === 'committing' || slice.stage === 'queued') return 'landing'
+  if (slice.stage !== 'active') return slice.stage
+  return slice.candidates.some(({ phase }) => phase === 'working' || phase === 'queued') ? 'working' : 'checking'
+}
+
+export function branchOf(run: RunState, slice: Slice, candidate: number): string {
+  const { name } = run.plan
+  return slice.candidates.length > 1 ? candidateBranch(name, slice.id, candidate) : sliceBranch(name, slice.id)
+}
+
+const matchesLeft = (attempt: Attempt | undefined): number | null =>
+  attempt?.matchesLeft?.reduce((total, { count }) => total + count, 0) ?? null
+
+function attemptView({ result, matchesLeft: _left, final: _final, ...attempt }: Attempt): AttemptView {
+  return { ...attempt, snapshot: result?.commit ?? null }
+}
+
+function candidateView(run: RunState, slice: Slice, candidate: Candidate, live: Live): CandidateView {
+  const pane = paneId(slice.id, candidate.number)
+  const now = live.panes.get(pane)
+  const agent = agentFor(plannedSlice(run.plan, slice.id), candidate.number)
+  const attempt = attemptOf(slice, candidate)
+  const checks = now?.checks ?? attempt?.checks ?? slice.unattempted?.checks ?? []
+  const own = slice.attempts.filter((each) => each.candidate === candidate.number)
+  return {
+    number: candidate.number,
+    pane,
+    agent: agent ? agentLabel(agent) : 'codemod',
+    branch: branchOf(run, slice, candidate.number),
+    activity: slice.stage === 'preparing' || now?.preparing ? 'preparing' : candidate.phase,
+    attention: now?.attention ?? null,
+    verdict: attempt?.verdict ?? slice.unattempted?.verdict ?? null,
+    reason: attempt?.reason ?? null,
+    rank: candidate.rank,
+    start: candidate.start || null,
+    snapshot: candidate.result?.commit ?? null,
+    size: candidate.result?.size ?? null,
+    checks,
+    tests: checks.find((check) => check.name === 'verify' && check.target === slice.id)?.tests ?? null,
+    matchesLeft: matchesLeft(attempt),
+    usage: candidate.usage,
+    durationMs: own.reduce((total, each) => total + (each.endedAt ?? each.startedAt) - each.startedAt, 0),
+    memoryBytes: now?.memoryBytes ?? null,
+  }
+}
+
+function sliceView(run: RunState, slice: Slice, live: Live, blockers: string[]): SliceView {
+  const planned = plannedSlice(run.plan, slice.id)
+  const shown = slice.candidates.length > 0 ? slice.candidates : [newCandidate(1, '', null)]
+  const candidates = shown.map((candidate) => candidateView(run, slice, candidate, live))
+  const onlyTests = slice.backfill === 'tested' && slice.stage !== 'landed'
+  return {
+    id: slice.id,
+    dir: planned.dir,
+    paths: [...planned.paths, ...slice.claimed.map(literalGlob), ...slice.ceded.map((path) => `!${literalGlob(path)}`)],
+    state: stateName(slice),
+    reason: slice.reason,
+    verdict: verdictOf(slice),
+    commit: onlyTests ? null : (slice.landed.at(-1)?.commit ?? null),
+    message: commitMessage(run.plan, slice),
+    after: planned.after,
+    waitingFor: blockers,
+    attention: candidates.find((candidate) => candidate.attention)?.attention ?? null,
+    attempts: slice.attempts.map(attemptView),
+    step: slice.rungsSpent + 1,
+    steps: run.plan.settings.repair.length + 1,
+    candidates,
+    chosen: slice.candidates.length > 0 ? slice.chosen : 1,
+    waived: slice.waived,
+    matches: planned.matches,
+    usage: slice.usage,
+    pullRequest: slice.pullRequest,
+    since: slice.since,
+  }
+}
+
+const lastViews = new WeakMap<Slice, { inputs: unknown[]; view: SliceView }>()
+
+/** The same object for a slice that did not change, so that a face can tell what to redraw. */
+function stableSliceView(run: RunState, slice: Slice, live: Live): SliceView {
+  const blockers = isFinished(slice) ? [] : waitingFor(run, slice.id)
+  const panes = Array.from({ length: slice.candidates.length || 1 }, (_, at) =>
+    live.panes.get(paneId(slice.id, at + 1)),
+  )
+  const inputs = [run.plan, blockers.join('\0'), ...panes]
+  const last = lastViews.get(slice)
+  if (last?.inputs.every((input, index) => input === inputs[index])) return last.view
+  const view = sliceView(run, slice, live, blockers)
+  lastViews.set(slice, { inputs, view })
+  return view
+}
+
+function matchTotals(run: RunState): RunView['matches'] {
+  if (!run.plan.search) return null
+  const totals = { total: 0, left: 0 }
+  for (const slice of run.slices) {
+    const planned = plannedSlice(run.plan, slice.id).matches ?? 0
+    const accepted = slice.waived ? (matchesLeft(attemptOf(slice, leadOf(slice))) ?? 0) : 0
+    totals.total += planned
+    totals.left += slice.stage === 'landed' ? accepted : planned
+  }
+  return totals
+}
+
+/** The mean time of the slices that got through, times the rounds that the order and the workers still force. */
+function remainingMs(run: RunState): number | null {
+  const depths = new Map<string, number>()
+  const times: number[] = []
+  for (const slice of run.slices) {
+    const before = Math.max(0, ...plannedSlice(run.plan, slice.id).after.map((id) => depths.get(id) ?? 0))
+    const through = isFinished(slice) || slice.stage === 'ready' || slice.stage === 'needs-you'
+    if (!through) depths.set(slice.id, before + 1)
+    const ended = slice.attempts.filter((each) => each.endedAt !== null)
+    if (through && ended.length > 0)
+      times.push(ended.reduce((sum, each) => sum + (each.endedAt ?? 0) - each.startedAt, 0))
+  }
+  if (times.length === 0 || depths.size === 0) return null
+  const rounds = Math.max(Math.ceil(depths.size / run.plan.settings.workers), ...depths.values())
+  return Math.round((rounds * times.reduce((sum, time) => sum + time, 0)) / times.length)
+}
+
+export function viewOf(run: RunState, live: Live): RunView {
+  const { plan, progress } = run
+  const { gate, wave, suite, pause } = progress
+  const finished = run.slices.every(isFinished) && progress.ref === progress.tip && !live.busy
+  const current = suite?.at === progress.tip ? suite : null
+  const batch = gate.batch ?? gate.landing?.slices.map(({ id }) => id) ?? []
+  return {
+    name: plan.name,
+    title: plan.title,
+    repo: progress.repo,
+    base: plan.base,
+    baseBranch: plan.baseBranch,
+    branch: integrationBranch(plan.name),
+    tip: progress.ref,
+    state: finished ? 'finished' : live.driven && !pause ? 'running' : 'paused',
+    pause: finished ? null : pause,
+    land: progress.land,
+    suite: current?.result ?? null,
+    suiteNote: current?.note ?? null,
+    wave: wave && !finished ? { number: wave.index + 1, size: wave.members?.length ?? 0 } : null,
+    gate: {
+      activity: progress.suiteRunning ? 'suite' : batch.length > 0 ? 'checking' : 'idle',
+      batch,
+      rounds: gate.rounds,
+    },
+    matches: matchTotals(run),
+    usage: progress.usage,
+    budget: plan.settings.budget,
+    memoryBytes: live.memoryBytes,
+    remainingMs: remainingMs(run),
+    notices: progress.notices,
+    pullRequest: progress.pullRequest,
+    mergedInto: progress.mergedInto,
+    slices: run.slices.map((slice) => stableSliceView(run, slice, live)),
+    startedAt: progress.startedAt,
+    updatedAt: run.updatedAt,
+  }
+}

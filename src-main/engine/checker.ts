@@ -1,0 +1,90 @@
+import type { CheckResult } from '../contract/checks'
+import type { Plan } from '../contract/plan'
+import { failedAmong } from '../core/run/lookup'
+import type { Target } from '../core/run/targets'
+import { runGit } from '../git/runner'
+import type { Slot } from '../slots/slot'
+import type { Watching, Workshop } from './workshop'
+
+const STEPS = ['build', 'lint', 'verify', 'done'] as const
+/** Filling another slot only pays for itself over a few targets. */
+const TARGETS_PER_SLOT = 4
+const PASSES_KEPT = 5000
+
+export interface CheckJob extends Watching {
+  commit: string
+  /** Names what is checked, for reusing passes. Without it nothing is reused. */
+  tree?: string
+  targets: readonly Target[]
+  urgent?: boolean
+  onProgress?(soFar: CheckResult[]): void
+}
+
+export type Checker = ReturnType<typeof createChecker>
+
+const hasCommands = (target: Target): boolean => STEPS.some((step) => target[step] !== null)
+
+/** Runs targets' commands on a commit. The results are raw: core decides which of them count. */
+export function createChecker(workshop: Workshop, plan: () => Plan) {
+  const passes = new Map<string, CheckResult[]>()
+  const baselines = new Map<string, CheckResult[]>()
+  const keyOf = (at: string, target: Target): string =>
+    JSON.stringify([at, target.key, STEPS.map((step) => target[step])])
+
+  async function runTarget(slot: Slot, subject: Target, job: CheckJob): Promise<CheckResult[]> {
+    const results: CheckResult[] = []
+    for (const name of STEPS) {
+      const command = subject[name]
+      if (command === null) continue
+      const blank = { durationMs: 0, summary: 'Running', detail: '', tests: null }
+      job.onProgress?.([...results, { name, status: 'running', target: subject.key, command, ...blank }])
+      const result = await workshop.run({ name, command, cwd: slot.dir, subject }, job)
+      results.push(result)
+      if (name === 'build' && result.status === 'failed') break
+    }
+    return results
+  }
+
+  async function check(job: CheckJob): Promise<Map<string, CheckResult[]>> {
+    const results = new Map<string, CheckResult[]>()
+    // A pass stands for all of a target's commands at once, so nothing ever runs without the build before it.
+    const left = job.targets.filter((target) => {
+      const known = hasCommands(target) ? job.tree && passes.get(keyOf(job.tree, target)) : []
+      if (known) results.set(target.key, known)
+      return !known
+    })
+    const work = async (subject: Target): Promise<void> =>
+      workshop.inChecker({ ...job, subject }, async (slot, setupFailure) => {
+        for (let target = left.shift(); target; target = left.shift()) {
+          const ran = setupFailure ? [{ ...setupFailure, target: target.key }] : await runTarget(slot, target, job)
+          results.set(target.key, ran)
+          if (passes.size > PASSES_KEPT) passes.clear()
+          if (job.tree && failedAmong(ran).length === 0) passes.set(keyOf(job.tree, target), ran)
+        }
+      })
+    const lanes = Math.min(plan().settings.checkers, Math.ceil(left.length / TARGETS_PER_SLOT))
+    // Every lane has to end before a failure is passed on, or one would still be running in its slot.
+    for (const ending of await Promise.allSettled(left.slice(0, lanes).map(work))) {
+      if (ending.status === 'rejected') throw ending.reason
+    }
+    return results
+  }
+
+  async function existsAt(commit: string, dir: string): Promise<boolean> {
+    if (dir === '.' || plan().packages.some((each) => each.dir === dir)) return true
+    return (await runGit(workshop.repo, ['cat-file', '-e', `${commit}:${dir}`], { expect: [1, 128] })).code === 0
+  }
+
+  /** A target's commands before the change; none when its directory is absent there. */
+  async function baseline(target: Target, commit: string, watching: Watching, reuse = true): Promise<CheckResult[]> {
+    const key = keyOf(commit, target)
+    const known = reuse && baselines.get(key)
+    if (known) return known
+    if (!(await existsAt(commit, target.dir))) return []
+    const results = (await check({ ...watching, commit, targets: [target] })).get(target.key) ?? []
+    baselines.set(key, results)
+    return results
+  }
+
+  return { check, baseline }
+}

@@ -1,0 +1,102 @@
+import type { CheckResult } from '../../contract/checks'
+import { refuse } from '../../contract/problem'
+import { integrationBranch } from '../../core/branches'
+import { someOf } from '../../core/plain-text'
+import { ownCheck } from '../../core/run/judge'
+import { failedAmong, sliceOf } from '../../core/run/lookup'
+import type { Landing } from '../../core/run/state'
+import { dependentsOf, ownTarget } from '../../core/run/targets'
+import { changedPaths } from '../../git/changes'
+import { readCommit } from '../../git/objects'
+import { checkoutOn, setRef } from '../../git/refs'
+import { resolveCommit, treeOf } from '../../git/trees'
+import type { Engine, JobContext } from '../context'
+import { keepCommit } from '../snapshots'
+import type { Committer } from './committer'
+import { replayWithLockfiles } from './rebase'
+import { checkTargets } from './verdicts'
+
+interface Top {
+  commit: string
+  tree: string
+}
+
+type Stacked = { top: Top; commits: Landing['slices'][number]['commits'] }
+
+async function stackSlice(engine: Engine, committer: Committer, id: string, onto: Top, signal: AbortSignal) {
+  const { carried, commit: own } = sliceOf(engine.state(), id)
+  const stacked: Stacked = { top: onto, commits: [] }
+  for (const commit of [...carried, ...(own ? [own.id] : [])]) {
+    const { parent, tree, author, message } = await readCommit(engine.repo, commit)
+    const below = stacked.top
+    if (parent === below.commit) stacked.top = { commit, tree }
+    else {
+      const merge = await replayWithLockfiles(engine, { slice: id, parent, commit }, below.commit, signal)
+      if (merge.conflicts.length > 0) {
+        const summary = `It conflicts with the integration branch in ${someOf(merge.conflicts)}`
+        return ownCheck('conflict', 'failed', summary, merge.conflicts.join('\n'))
+      }
+      if (merge.tree === below.tree) continue
+      const moved = await committer.plain({ slice: id, parent: below.commit, message, signal }, merge.tree, author)
+      if (typeof moved !== 'string') refuse('commit-failed', moved.summary, 'Mend that, then resume.')
+      stacked.top = { commit: moved, tree: merge.tree }
+    }
+    stacked.commits.push({ commit: stacked.top.commit, parent: below.commit })
+  }
+  return stacked
+}
+
+/** Puts the batch on the tip and checks exactly that tree. */
+export async function runGate(engine: Engine, committer: Committer, batch: string[], job: JobContext): Promise<void> {
+  const { tip } = engine.state().progress
+  const fail = (slices: string[], checks: CheckResult[]): void =>
+    job.report({ type: 'gate-failed', batch: slices, checks })
+  let top = { commit: tip, tree: await treeOf(engine.repo, tip) }
+  const slices: Landing['slices'] = []
+  for (const id of batch) {
+    job.signal.throwIfAborted()
+    const stacked = await stackSlice(engine, committer, id, top, job.signal)
+    if ('top' in stacked) {
+      top = stacked.top
+      slices.push({ id, commits: stacked.commits })
+    } else if (slices.length === 0) return fail([id], [stacked])
+    // Otherwise it stays queued, since what it conflicts with may never land.
+  }
+  const ids = slices.map(({ id }) => id)
+  const changed = await changedPaths(engine.repo, tip, top.commit)
+  const { check, deferred } = dependentsOf(engine.state(), ids, changed)
+  const targets = [...ids.map((id) => ownTarget(engine.state(), id)), ...check]
+  const failed = failedAmong(await checkTargets(engine, { ...top, targets, signal: job.signal, urgent: true }, ids))
+  if (failed.length > 0) return fail(ids, failed)
+  await keepCommit(engine, '.gate', top.commit)
+  job.report({
+    type: 'gate-passed',
+    landing: { tip: top.commit, slices, checked: targets.map(({ key }) => key), deferred },
+  })
+}
+
+export const branchHolder = (engine: Engine): Promise<string | null> =>
+  engine.workshop.exclusively(() => checkoutOn(engine.repo, integrationBranch(engine.state().plan.name)))
+
+/** Moves the integration branch, unless somebody is on it or has moved it. Safe to repeat. */
+export async function moveBranch(engine: Engine, { from, to }: { from: string; to: string }): Promise<void> {
+  const branch = integrationBranch(engine.state().plan.name)
+  const ref = `refs/heads/${branch}`
+  const [holder, actual] = await Promise.all([branchHolder(engine), resolveCommit(engine.repo, ref)])
+  if (actual !== to) {
+    if (holder) {
+      const message = `Landing waits, because ${branch} is checked out in ${holder}. Switch to another branch there.`
+      return engine.dispatch({ type: 'paused', pause: { kind: 'branch', message } })
+    }
+    if (actual !== null && actual !== from) {
+      refuse(
+        'branch-moved',
+        `${branch} was moved to ${actual.slice(0, 12)}, which Sheaf has not checked.`,
+        `Keep that work with \`git branch my-work ${actual.slice(0, 12)}\`, run \`git branch -f ${branch} ${from.slice(0, 12)}\`, then resume.`,
+      )
+    }
+    await setRef(engine.repo, ref, to, actual ?? '')
+  }
+  // Recorded even if the job was called off, since the branch has moved.
+  engine.dispatch({ type: 'branch-moved', to })
+}

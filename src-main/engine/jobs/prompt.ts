@@ -1,0 +1,40 @@
+import type { Pane } from '../../core/run/events'
+import { candidateOf, failedAmong, isFinished, ownedBy, plannedSlice, sliceOf } from '../../core/run/lookup'
+import { patchBetween } from '../../git/changes'
+import { findMatches } from '../../planning/matches'
+import { agentPrompt } from '../../prompts/agent-prompt'
+import type { Engine } from '../context'
+
+/** The prompt for the turn that a candidate is on. */
+export async function promptFor(engine: Engine, pane: Pane, continuing: boolean): Promise<string> {
+  const state = engine.state()
+  const { plan } = state
+  const slice = sliceOf(state, pane.slice)
+  const candidate = candidateOf(slice, pane.candidate)
+  const role = candidate.turn?.role ?? 'retry'
+  const earlier = slice.attempts.filter(
+    (each) => each.number !== candidate.attempt && (each.candidate === pane.candidate || each.role === 'codemod'),
+  )
+  const shown = role === 'replan' && !candidate.result ? earlier.findLast((each) => each.result) : candidate
+  const content = candidate.result?.commit ?? candidate.start
+  const wantsMatches = plan.search && !continuing && role !== 'backfill'
+  const others = role === 'widen' ? state.slices.filter((each) => each !== slice && !isFinished(each)) : []
+  return agentPrompt({
+    plan,
+    slice: plannedSlice(plan, pane.slice),
+    role,
+    continuing,
+    amendments: state.progress.amendments,
+    note: candidate.turn?.note ?? null,
+    failures: earlier
+      .filter((each) => failedAmong(each.checks).length > 0)
+      .map(({ number, role, checks }) => ({ attempt: number, role, checks })),
+    patch:
+      shown?.result && !continuing
+        ? (await patchBetween(engine.repo, shown.start, shown.result.commit)).toString()
+        : '',
+    matches:
+      wantsMatches && plan.search ? await findMatches(engine.repo, content, plan.search, ownedBy(state, slice)) : [],
+    offLimits: others.flatMap((each) => [...plannedSlice(plan, each.id).paths, ...each.claimed]),
+  })
+}

@@ -1,0 +1,174 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { launchAgent } from '../agents/launch'
+import type { AgentSignal } from '../agents/types'
+import type { AgentChoice } from '../contract/plan'
+import { type Attention, type Role } from '../contract/run'
+import { safeName } from '../core/branches'
+import type { Pane } from '../core/run/events'
+import { isInPlay } from '../core/run/jobs'
+import { sliceOf } from '../core/run/lookup'
+import { sliceTarget } from '../core/run/targets'
+import type { Slot } from '../slots/slot'
+import type { Env } from '../system/paths'
+import { type Engine, laneOf } from './context'
+import { leasePorts } from './ports'
+import { runMarker } from './workshop'
+
+/** Why a turn is over. */
+export type Ending =
+  | Extract<AgentSignal, { type: 'finished' | 'exited' | 'provider-trouble' | 'attention' }>
+  | { type: 'timeout' | 'called-off' | 'refused' }
+
+export interface LiveAgent {
+  /** Sends the idle agent another prompt. If it cannot take one, the turn ends as `refused`. */
+  followUp(prompt: string): void
+  /** Ends the turn from outside, as the person's Check now does. */
+  end(ending: Ending): void
+  ending(signal: AbortSignal): Promise<Ending>
+  /** Resolves once it is past its start-up dialogs. */
+  started: Promise<void>
+  hadTurn(): boolean
+  inTurn(): boolean
+  close(): Promise<void>
+}
+
+export const agentsMarker = (runId: string): string => `${runMarker(runId)}agent/`
+export const paneMarker = (runId: string, pane: Pane): string => `${agentsMarker(runId)}${safeName(laneOf(pane))}/`
+
+export function agentVariables(engine: Engine, pane: Pane, role: Role | 'critic', port: number): Env {
+  const { plan } = engine.state()
+  const attempts = sliceOf(engine.state(), pane.slice).attempts.filter(
+    (each) => each.role === 'codemod' || (each.candidate === pane.candidate && each.role !== 'person'),
+  )
+  return {
+    ...engine.workshop.variables(sliceTarget(plan, pane.slice), port),
+    ...engine.guardEnv,
+    SHEAF_ROLE: role,
+    SHEAF_ATTEMPT: String(Math.max(1, attempts.length)),
+    SHEAF_CANDIDATE: String(pane.candidate),
+    SHEAF_ATTENDED: engine.mode === 'attended' ? '1' : '',
+  }
+}
+
+export function privateDirOf(engine: Engine, pane: Pane, use: 'agent' | 'critic'): string {
+  const dir = join(engine.workshop.scratch, `${use}-${safeName(laneOf(pane))}`)
+  mkdirSync(dir, { recursive: true, mode: 0o700 })
+  return dir
+}
+
+/** A turn that nobody asked for is a person's, and voids the verdict. */
+export function reportPersonTurn(engine: Engine, pane: Pane): void {
+  const slice = sliceOf(engine.state(), pane.slice)
+  const candidate = slice.candidates[pane.candidate - 1]
+  if (isInPlay(slice, candidate) && candidate.phase !== 'working') engine.dispatch({ type: 'person-turn', ...pane })
+}
+
+export async function startAgent(
+  engine: Engine,
+  job: { pane: Pane; slot: Slot; agent: AgentChoice; role: Role; prompt: string; resume: string | null },
+): Promise<LiveAgent> {
+  const { pane, slot } = job
+  const { settings } = engine.state().plan
+  let ending: Ending | null = null
+  let attention: Attention | null = null
+  let hadTurn = false
+  let inTurn = false
+  let gone = false
+  let wake = (): void => {}
+  let onStarted = (): void => {}
+  const started = new Promise<void>((resolve) => (onStarted = resolve))
+
+  function end(next: Ending): void {
+    ending ??= next
+    inTurn = false
+    wake()
+  }
+
+  function showAttention(next: Attention | null): void {
+    if (attention !== next) engine.show(pane, { attention: (attention = next) })
+  }
+
+  function onSignal(signal: AgentSignal): void {
+    switch (signal.type) {
+      case 'usage':
+        return engine.dispatch({ type: 'usage', ...pane, usage: signal.usage })
+      case 'conversation':
+        if (!sliceOf(engine.state(), pane.slice).candidates[pane.candidate - 1]) return
+        return engine.dispatch({ type: 'conversation', ...pane, conversation: { id: signal.id, slot: slot.number } })
+      case 'started':
+        if (attention?.kind === 'startup') showAttention(null)
+        return onStarted()
+      case 'turn-started':
+        hadTurn = inTurn = true
+        if (ending?.type === 'finished') ending = null
+        return reportPersonTurn(engine, pane)
+      case 'progress':
+        return showAttention(null)
+      case 'attention': {
+        const answerable =
+          engine.mode === 'attended' || (engine.mode === 'attachable' && signal.attention.kind === 'startup')
+        return answerable ? showAttention(signal.attention) : end(signal)
+      }
+      default:
+        gone ||= signal.type === 'exited'
+        showAttention(null)
+        end(signal)
+    }
+  }
+
+  const { port, release } = await leasePorts()
+  const session = await launchAgent({
+    ...job,
+    cwd: slot.dir,
+    repoRoot: engine.repo.mainRoot,
+    env: agentVariables(engine, pane, job.role, port),
+    privateDir: privateDirOf(engine, pane, 'agent'),
+    screen: engine.screen(pane),
+    marker: paneMarker(engine.state().progress.id, pane),
+    stuckAfterMs: settings.stuckAfterMs,
+    onSignal(signal) {
+      try {
+        onSignal(signal)
+      } catch {
+        // The journal could not be written, which has paused the run.
+      }
+    },
+  }).catch((error: unknown) => {
+    release()
+    throw error
+  })
+
+  return {
+    started,
+    end,
+    hadTurn: () => hadTurn,
+    inTurn: () => inTurn,
+    followUp(prompt) {
+      ending = null
+      const taken = gone ? Promise.resolve(false) : session.followUp(prompt).catch(() => false)
+      void taken.then((yes) => yes || end({ type: 'refused' }))
+    },
+    async ending(signal) {
+      const callOff = (): void => end({ type: 'called-off' })
+      // Time spent waiting for a person is not the agent's.
+      const timer = setInterval(
+        () => (attention && attention.kind !== 'stuck') || end({ type: 'timeout' }),
+        Math.min(settings.timeoutMs, 2 ** 31 - 1),
+      )
+      signal.addEventListener('abort', callOff)
+      if (signal.aborted) callOff()
+      while (!ending) await new Promise<void>((resolve) => (wake = resolve))
+      clearInterval(timer)
+      signal.removeEventListener('abort', callOff)
+      if (ending.type === 'finished') showAttention(null)
+      return ending
+    },
+    async close() {
+      await session.close()
+      release()
+      showAttention(null)
+      engine.show(pane, { memoryBytes: null })
+    },
+  }
+}

@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto'
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import pLimit from 'p-limit'
+import type { CheckResult } from '../contract/checks'
+import type { Plan, PlannedSlice, Warning } from '../contract/plan'
+import { isTestFile } from '../core/file-kinds'
+import { pathTest } from '../core/ownership'
+import { hasNoTests, obstacleAtBase, reasonOf } from '../core/run/judge'
+import { failedAmong } from '../core/run/lookup'
+import { sliceTarget } from '../core/run/targets'
+import { type ListedFile, listFiles } from '../git/listing'
+import { ownCommit, replacePaths, writeBlob } from '../git/objects'
+import type { Repo } from '../git/repository'
+import { matchesAmong } from '../planning/matches'
+import { endProcesses } from '../system/processes'
+import { createChecker } from './checker'
+import { requireHomeOutside, requireLfs } from './preflight'
+import { repoDir } from './store'
+import { openWorkshop, runMarker } from './workshop'
+
+export interface Rehearsal {
+  warnings: Warning[]
+  /** `noticed` is null when there was no passing `verify`, or no source file to break. */
+  slices: { id: string; checks: CheckResult[]; noticed: boolean | null }[]
+}
+
+const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|rs|go|java|kt|scala|rb|php|c|cc|cpp|cs|swift|sh)$/
+const NOT_RUN = /\.d\.[cm]?ts$|\.config\.|(^|\/)(\.|examples?\/|scripts\/|benchmarks?\/|docs\/|setup\.py$)/
+const ENTRY = /(^|\/)(index|lib|main|__init__)\.\w+$/
+const NO_LANGUAGE = Buffer.from(')]} broken on purpose by a rehearsal\n')
+
+/** A file that the change will touch or, with no `find`, the slice's entry point. */
+async function fileToBreak(
+  repo: Repo,
+  plan: Plan,
+  slice: PlannedSlice,
+  files: ListedFile[],
+): Promise<string | undefined> {
+  const owns = pathTest(slice.paths)
+  const source = files.filter(
+    ({ path, regular }) => regular && owns(path) && SOURCE.test(path) && !isTestFile(path) && !NOT_RUN.test(path),
+  )
+  const matches = plan.search ? await matchesAmong(repo, source, plan.search) : []
+  return (matches.sort((a, b) => b.count - a.count)[0] ?? source.find(({ path }) => ENTRY.test(path)) ?? source[0])
+    ?.path
+}
+
+function warningsAtBase(plan: Plan, slice: string, checks: CheckResult[]): Warning[] {
+  const obstacle = obstacleAtBase(checks, plan.settings.untested === 'backfill')
+  if (obstacle)
+    return [{ code: 'could-not-run', slice, message: `${slice} cannot run at the base: ${reasonOf(obstacle)}` }]
+  const warnings: Warning[] = []
+  const warn = (code: string, message: string): number => warnings.push({ code, slice, message })
+  for (const { name, status, summary } of checks) {
+    if (name === 'done' && status === 'passed')
+      warn('done-passes', `The done command of ${slice} passes before any change, so it proves nothing.`)
+    if (name === 'lint' && status === 'failed')
+      warn('lint-fails', `Lint of ${slice} is red at the base, so it will only warn: ${summary}`)
+    if (name !== 'verify') continue
+    if (hasNoTests(checks)) warn('no-tests', `The verify command of ${slice} finds no tests.`)
+    else if (status === 'failed') warn('already-failing', `The tests of ${slice} fail at the base: ${summary}`)
+  }
+  return warnings
+}
+
+/** Sets up slots and runs the baselines with no agent, then breaks a file of each slice to see that its check notices. */
+export async function rehearse(
+  repo: Repo,
+  plan: Plan,
+  { signal, onProgress }: { signal: AbortSignal; onProgress(done: number, total: number, slice: string): void },
+): Promise<Rehearsal> {
+  requireHomeOutside(repo)
+  await requireLfs(repo, plan.base)
+  mkdirSync(repoDir(repo), { recursive: true, mode: 0o700 })
+  const runDir = realpathSync(mkdtempSync(join(repoDir(repo), 'rehearsal-')))
+  const runId = randomUUID()
+  // In clones, so that a rehearsal that is killed leaves nothing in the user's repository.
+  const staged = { ...plan, settings: { ...plan.settings, placement: 'clone' as const } }
+  const workshop = await openWorkshop({ repo, runId, runDir, plan: () => staged, record() {}, notice() {} })
+  const checker = createChecker(workshop, () => staged)
+  const limit = pLimit(plan.settings.checkers)
+  let done = 0
+
+  async function rehearseSlice(slice: PlannedSlice, files: ListedFile[]) {
+    const target = sliceTarget(plan, slice.id)
+    const checks = await checker.baseline(target, plan.base, { signal })
+    const warnings = warningsAtBase(plan, slice.id, checks)
+    const green = checks.some(({ name, status, tests }) => name === 'verify' && status === 'passed' && tests !== 0)
+    const path = green ? await fileToBreak(repo, plan, slice, files) : undefined
+    let noticed: boolean | null = null
+    if (path) {
+      const broken = [{ path, mode: '100644', id: await writeBlob(repo, NO_LANGUAGE) }]
+      const commit = await ownCommit(
+        repo,
+        await replacePaths(repo, plan.base, broken, workshop.scratch),
+        plan.base,
+        'A rehearsal',
+      )
+      const results = await checker.check({ commit, targets: [{ ...target, lint: null, done: null }], signal })
+      noticed = failedAmong(results.get(slice.id) ?? []).length > 0
+      const message = `The checks of ${slice.id} still pass with ${path} broken, so they do not cover that file.`
+      if (!noticed) warnings.push({ code: 'blind-check', slice: slice.id, message })
+    }
+    onProgress(++done, plan.slices.length, slice.id)
+    return { id: slice.id, checks, noticed, warnings }
+  }
+
+  try {
+    const files = await listFiles(repo, plan.base)
+    const endings = await Promise.allSettled(plan.slices.map((slice) => limit(() => rehearseSlice(slice, files))))
+    const slices = endings.map((ending) => {
+      if (ending.status === 'rejected') throw ending.reason
+      return ending.value
+    })
+    return {
+      warnings: slices.flatMap((each) => each.warnings),
+      slices: slices.map(({ warnings: _all, ...rest }) => rest),
+    }
+  } finally {
+    await endProcesses(runMarker(runId))
+    await Promise.all(workshop.slots().map(workshop.discard))
+    rmSync(runDir, { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,75 @@
+import pLimit from 'p-limit'
+import type { RunCommand } from '../contract/commands'
+import { addSlice } from '../core/plan/add-slice'
+import { apply } from '../core/run/apply'
+import type { Command, FinishCommand, Pane } from '../core/run/events'
+import { GATE_LANE } from '../core/run/jobs'
+import { sliceOf } from '../core/run/lookup'
+import type { Engine } from './context'
+import type { Desks } from './desks'
+import type { createJobRunner } from './job-runner'
+
+/** These end a turn that is under way, so its work is saved before they apply. */
+const INTERRUPTING = ['drop', 'restore', 'pick', 'rerun']
+
+/** Carries out a person's commands, one at a time. */
+export function commandSender(
+  engine: Engine,
+  desks: Desks,
+  jobs: ReturnType<typeof createJobRunner>,
+  wake: () => void,
+) {
+  const inOrder = pLimit(1)
+  const panesOf = (id: string): Pane[] =>
+    sliceOf(engine.state(), id).candidates.map(({ number }) => ({ slice: id, candidate: number }))
+
+  async function carryOut(command: Command): Promise<void> {
+    const ids = 'slice' in command && command.slice !== null && command.type !== 'published' ? [command.slice] : []
+    if (command.type === 'amend') ids.push(...command.rerun)
+    const panes = ids.flatMap(panesOf)
+    // A command that does not apply must not disturb anything.
+    if (command.type !== 'accept') apply(engine.state(), { type: 'command', command }, 0)
+    const interrupts = INTERRUPTING.includes(command.type)
+    const onTheBranch = ids.some((id) => {
+      const slice = sliceOf(engine.state(), id)
+      return slice.stage === 'queued' || slice.landed.length > 0
+    })
+    const movesTip = command.type === 'rebase' || onTheBranch
+    const release = await jobs.hold((lane) =>
+      lane === GATE_LANE ? movesTip : interrupts && ids.includes(lane.slice(0, lane.lastIndexOf('#'))),
+    )
+    try {
+      for (const pane of panes) await desks.sync(pane)
+      // The gate may have taken the slice up while its files were being read.
+      const late = ids.some((id) => ['queued', 'landed'].includes(sliceOf(engine.state(), id).stage))
+      const releaseGate = await jobs.hold((lane) => late && lane === GATE_LANE)
+      try {
+        engine.dispatch({ type: 'command', command })
+      } finally {
+        releaseGate()
+      }
+      if (command.type !== 'check-now') return
+      for (const pane of panes) {
+        const working = sliceOf(engine.state(), pane.slice).candidates[pane.candidate - 1]?.phase === 'working'
+        if (working) desks.at(pane)?.agent?.end({ type: 'finished' })
+      }
+    } finally {
+      release()
+      wake()
+    }
+  }
+
+  return {
+    send: (command: RunCommand | FinishCommand): Promise<void> =>
+      inOrder(() => {
+        if (command.type !== 'add-slice') return carryOut(command)
+        const plan = addSlice(engine.state().plan, {
+          id: command.slice,
+          paths: command.paths,
+          notes: command.notes ?? null,
+        })
+        return carryOut({ type: 'change-plan', plan })
+      }),
+    isBusy: (): boolean => inOrder.activeCount + inOrder.pendingCount > 0,
+  }
+}

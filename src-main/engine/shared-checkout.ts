@@ -1,0 +1,86 @@
+import type { CheckResult, FileChange } from '../contract/checks'
+import { isLockfile, isManifest } from '../core/file-kinds'
+import type { PathTest } from '../core/ownership'
+import { someOf } from '../core/plain-text'
+import { ownedBy, sliceOf } from '../core/run/lookup'
+import { changedPaths, changesBetween } from '../git/changes'
+import { type Replacement, replacePaths } from '../git/objects'
+import { copyIndex, detachHead } from '../slots/fill'
+import { readSlotTree } from '../slots/read-tree'
+import { type Slot, type SlotRecord, type Tenant, slotGit } from '../slots/slot'
+import type { Engine } from './context'
+import { saveTree } from './snapshots'
+import type { Subject, Watching } from './workshop'
+
+function replacementsOf(changes: readonly FileChange[]): Replacement[] {
+  return changes.flatMap(({ from, path, newMode, newBlob }) => [
+    ...(from === null ? [] : [{ path: from, mode: '0', id: null }]),
+    { path, mode: newMode, id: newBlob },
+  ])
+}
+
+const ownsOf = (engine: Engine, id: string): PathTest => ownedBy(engine.state(), sliceOf(engine.state(), id))
+
+/** A tenant's start, plus what has changed in the paths that it owns. Lockfiles go with a changed manifest. */
+export async function shareOf(engine: Engine, tenant: Tenant, whole: string): Promise<string> {
+  const owns = ownsOf(engine, tenant.slice)
+  const changed = replacementsOf(await changesBetween(engine.repo, tenant.start, whole))
+  const locks = changed.some(({ path }) => owns(path) && isManifest(path))
+  const share = changed.filter(({ path }) => (isLockfile(path) ? locks : owns(path)))
+  return replacePaths(engine.repo, tenant.start, share, engine.workshop.scratch)
+}
+
+export function readWhole(engine: Engine, slot: SlotRecord, known: string): Promise<string> {
+  return readSlotTree(engine.repo, slot, { start: known, known, copy: engine.workshop.furnishing.copy, staged: false })
+}
+
+/** The one checkout that all agents work in under `placement: shared`. Calls must not overlap. */
+export function sharedCheckout(engine: Engine) {
+  const { repo, workshop } = engine
+  let slot: Slot | undefined
+  let arranged: { tree: string; start: string; slices: string[] } | undefined
+
+  /** Changes that nobody in the checkout owns cannot be credited, so they are saved and reported. */
+  async function saveStrays(): Promise<string | null> {
+    if (!slot || !arranged) return null
+    const whole = await readWhole(engine, slot, arranged.start)
+    const owners = arranged.slices.map((id) => ownsOf(engine, id))
+    const changed = await changedPaths(repo, arranged.tree, whole)
+    const strays = changed.filter((path) => !isLockfile(path) && !owners.some((owns) => owns(path)))
+    if (strays.length === 0) return whole
+    const { commit } = await saveTree(engine, 'shared-checkout', arranged.start, whole)
+    const message = `An agent changed files that no working slice owns: ${someOf(strays)}. They were left out, and saved as ${commit}.`
+    engine.dispatch({ type: 'notice', message })
+    return whole
+  }
+
+  /** Brings in a slice's start and its work so far, around the work of those who are there. */
+  async function admit(
+    job: { slice: string; start: string; content: string; subject: Subject },
+    watching: Watching,
+  ): Promise<{ slot: Slot; setupFailure: CheckResult | null }> {
+    slot ??= await workshop.makeSlot()
+    const others = slot.tenants.filter((tenant) => tenant.slice !== job.slice).map((tenant) => tenant.slice)
+    let whole = await saveStrays()
+    if (others.length === 0 || whole === null) {
+      arranged = undefined
+      const setupFailure = await workshop.furnish(slot, job.start, job.subject, watching)
+      if (setupFailure) return { slot, setupFailure }
+      await detachHead(slot, job.start)
+      copyIndex(slot, slot.gitDir)
+      whole = job.start
+    }
+    const theirs = others.map((id) => ownsOf(engine, id))
+    const { tip } = engine.state().progress
+    const mine = ownsOf(engine, job.slice)
+    const between = async (to: string) => replacementsOf(await changesBetween(repo, tip, to))
+    const kept = (await between(whole)).filter(({ path }) => isLockfile(path) || theirs.some((owns) => owns(path)))
+    const brought = (await between(job.content)).filter(({ path }) => mine(path) && !isLockfile(path))
+    const tree = await replacePaths(repo, tip, [...kept, ...brought], workshop.scratch)
+    await slotGit(repo, slot, ['read-tree', '-m', '-u', whole, tree])
+    arranged = { tree, start: tip, slices: [...others, job.slice] }
+    return { slot, setupFailure: null }
+  }
+
+  return { admit, saveStrays }
+}

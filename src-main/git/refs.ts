@@ -1,0 +1,25 @@
+import { type GitPlace, gitFields, gitText, runGit } from './runner'
+
+/** With `expected`, a compare-and-swap; an empty string expects that the ref does not exist. */
+export async function setRef(place: GitPlace, ref: string, commit: string, expected?: string): Promise<void> {
+  await runGit(place, ['update-ref', '-m', 'sheaf', ref, commit, ...(expected === undefined ? [] : [expected])])
+}
+
+/** Full ref names under a prefix, with what they point at. */
+export async function refsUnder(place: GitPlace, ...prefixes: string[]): Promise<Map<string, string>> {
+  const listing = await gitText(place, ['for-each-ref', '--format=%(refname) %(objectname)', ...prefixes])
+  return new Map(listing ? listing.split('\n').map((line) => line.split(' ') as [string, string]) : [])
+}
+
+/** False when git refuses, as it does for a branch that is checked out somewhere. */
+export async function forceBranch(place: GitPlace, branch: string, commit: string): Promise<boolean> {
+  return (await runGit(place, ['branch', '-f', '--no-track', branch, commit], { expect: [1, 128] })).code === 0
+}
+
+/** The checkout that is on this branch, if any. */
+export async function checkoutOn(place: GitPlace, branch: string): Promise<string | null> {
+  const fields = await gitFields(place, ['worktree', 'list', '--porcelain', '-z'])
+  const at = fields.indexOf(`branch refs/heads/${branch}`)
+  const start = fields.findLast((field, index) => index < at && field.startsWith('worktree '))
+  return start?.slice('worktree '.length) ?? null
+}

@@ -1,0 +1,87 @@
+import { execFile } from 'node:child_process'
+import { appendFileSync, cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { messageOf, toProblem } from '../contract/problem'
+import type { Repo } from '../git/repository'
+import { runGit } from '../git/runner'
+import type { Slot, SlotRecord } from './slot'
+
+/** A git directory of its own that borrows the repository's objects and reads its settings. */
+export async function makeGitDir(repo: Repo, dir: string, commit: string, inherit: boolean): Promise<string> {
+  const format = commit.length === 64 ? 'sha256' : 'sha1'
+  await runGit(repo, ['init', '-q', '--template=', `--object-format=${format}`, dir])
+  const gitDir = join(dir, '.git')
+  writeFileSync(join(gitDir, 'objects/info/alternates'), `${join(repo.commonDir, 'objects')}\n`)
+  // Build tools derive versions from tags.
+  for (const name of ['shallow', 'packed-refs', 'refs/tags', 'info/exclude']) {
+    const source = join(repo.commonDir, name)
+    if (existsSync(source)) cpSync(source, join(gitDir, name), { recursive: true })
+  }
+  const quoted = (path: string): string => JSON.stringify(join(repo.commonDir, path))
+  const include = inherit ? `[include]\n\tpath = ${quoted('config')}\n` : ''
+  appendFileSync(join(gitDir, 'config'), `${include}[core]\n\tbare = false\n[lfs]\n\tstorage = ${quoted('lfs')}\n`)
+  return gitDir
+}
+
+async function removeFolder(dir: string): Promise<void> {
+  try {
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 })
+  } catch {
+    // Some tools make their folders read-only.
+    await promisify(execFile)('chmod', ['-R', 'u+rwX', dir]).catch(() => {})
+    await rm(dir, { recursive: true, force: true })
+  }
+}
+
+/** By deleting its folders, which unlike `git worktree remove` also works on one that is half made. */
+export async function removeSlot(record: SlotRecord): Promise<void> {
+  for (const dir of [record.gitDir, record.dir, record.privateDir]) await removeFolder(dir)
+}
+
+export interface SlotSite {
+  repo: Repo
+  runId: string
+  runDir: string
+  base: string
+  record(record: SlotRecord): void
+  /** Runs one change to the repository's worktrees at a time, across processes. */
+  exclusively<T>(work: () => Promise<T>): Promise<T>
+  notice(message: string): void
+}
+
+const isTaken = (path: string): boolean => {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined
+  } catch {
+    return false
+  }
+}
+
+/** An empty slot, or null when something that Sheaf did not make is in its place. */
+export async function createSlot(site: SlotSite, number: number, clone: boolean): Promise<Slot | null> {
+  const { repo } = site
+  const name = `sheaf-${site.runId.slice(0, 8)}-${number}`
+  const dir = join(site.runDir, 'slots', name)
+  const adminDir = join(repo.commonDir, 'worktrees', name)
+  if (isTaken(dir) || isTaken(adminDir)) return null
+  const privateDir = join(site.runDir, 'private', `slot-${number}`)
+  const record = { number, dir, privateDir, gitDir: clone ? join(dir, '.git') : adminDir, tenants: [] }
+  site.record(record)
+  mkdirSync(privateDir, { recursive: true, mode: 0o700 })
+  const fresh = { filledWith: null, installed: null, products: [], setupBuilds: false, setupHooks: null }
+  if (clone) {
+    await makeGitDir(repo, dir, site.base, true)
+    return { ...record, ...fresh, repo, clone }
+  }
+  try {
+    await site.exclusively(() => runGit(repo, ['worktree', 'add', '-q', '--no-checkout', '--detach', dir, site.base]))
+    return { ...record, ...fresh, repo, clone }
+  } catch (error) {
+    if (toProblem(error).code === 'disk-full') throw error
+    for (const made of [dir, adminDir].filter(isTaken)) rmSync(made, { recursive: true, force: true })
+    site.notice(`A worktree could not be made, so a clone is used. ${messageOf(error).replace(/^.*? failed: /s, '')}`)
+    return createSlot(site, number, true)
+  }
+}

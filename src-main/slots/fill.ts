@@ -1,0 +1,112 @@
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
+import { join } from 'node:path'
+import { type Repo, configValue } from '../git/repository'
+import { type Slot, excludesFile, ignoreLine, ownIndex, slotGit, tenantGit } from './slot'
+import { fillSubmodules } from './submodules'
+
+/** Installed dependencies and caches that track their inputs. Never part of a snapshot unless tracked. */
+const DEPENDENCIES = ['node_modules', '.venv']
+const BY_PRODUCTS = ['__pycache__', '.pytest_cache']
+
+const UNFINISHED = [
+  'index.lock',
+  'HEAD.lock',
+  'rebase-merge',
+  'rebase-apply',
+  'sequencer',
+  'MERGE_HEAD',
+  'MERGE_MSG',
+  'MERGE_MODE',
+  'SQUASH_MSG',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+  'REBASE_HEAD',
+  'BISECT_LOG',
+  'BISECT_START',
+  'config.worktree',
+]
+
+export interface Furnishing {
+  /** Ignored files to bring from the user's checkout. */
+  copy: readonly string[]
+  /** Folders of packages, which is where Cargo keeps its cache. */
+  packageDirs: readonly string[]
+  userExcludes: string
+}
+
+/** The user's global ignore rules, which Sheaf's own excludes file would otherwise replace. */
+export async function readUserExcludes(repo: Repo): Promise<string> {
+  const configHome = repo.env.XDG_CONFIG_HOME || join(repo.env.HOME ?? '', '.config')
+  const path = (await configValue(repo, 'core.excludesFile', 'path')) ?? join(configHome, 'git/ignore')
+  return existsSync(path) ? readFileSync(path, 'utf8') : ''
+}
+
+export function keptPatterns(slot: Slot, { copy, packageDirs }: Furnishing): string[] {
+  const cargoCaches = ['.', ...packageDirs]
+    .map((dir) => join(dir, 'target'))
+    .filter((dir) => existsSync(join(slot.dir, dir, '.rustc_info.json')))
+  return [...DEPENDENCIES, ...[...slot.products, ...copy, ...cargoCaches].map(ignoreLine)]
+}
+
+export function writeExcludes(slot: Slot, furnishing: Furnishing): void {
+  const lines = [furnishing.userExcludes, ...BY_PRODUCTS, ...keptPatterns(slot, furnishing)]
+  writeFileSync(excludesFile(slot), `${lines.join('\n')}\n`)
+}
+
+export function copyIgnoredFiles(slot: Slot, paths: readonly string[]): void {
+  for (const path of paths) {
+    const source = join(slot.repo.root, path)
+    const target = join(slot.dir, path)
+    const kind = statSync(source, { throwIfNoEntry: false })
+    if (!kind || (kind.isDirectory() && existsSync(target))) continue
+    rmSync(target, { force: true, recursive: true })
+    // Contents rather than links, since a write through a link would reach the user's own file.
+    cpSync(source, target, { recursive: true, dereference: true })
+  }
+}
+
+/** Makes the slot's files exactly those of a commit, but for what is kept. */
+export async function fillSlot(slot: Slot, commit: string, furnishing: Furnishing): Promise<void> {
+  const used = slot.filledWith !== null
+  slot.filledWith = null
+  writeExcludes(slot, furnishing)
+  rmSync(`${ownIndex(slot)}.lock`, { force: true })
+  await slotGit(slot.repo, slot, ['read-tree', '--reset', '-u', commit])
+  if (used) {
+    const kept = keptPatterns(slot, furnishing).flatMap((pattern) => ['-e', pattern])
+    await slotGit(slot.repo, slot, ['clean', '-ffdxq', ...kept])
+  }
+  await fillSubmodules(slot, commit)
+  copyIgnoredFiles(slot, furnishing.copy)
+  slot.filledWith = commit
+}
+
+/** With its time kept, because git trusts an index only for files that are older than it. */
+export function copyIndex(slot: Slot, gitDir: string): void {
+  const { atime, mtime } = statSync(ownIndex(slot))
+  copyFileSync(ownIndex(slot), join(gitDir, 'index'))
+  utimesSync(join(gitDir, 'index'), atime, mtime)
+}
+
+export function linkGitDir(slot: Slot, gitDir: string): void {
+  const link = join(slot.dir, '.git')
+  if (lstatSync(link, { throwIfNoEntry: false })?.isFile() === false) rmSync(link, { recursive: true })
+  writeFileSync(link, `gitdir: ${gitDir}\n`)
+}
+
+/** Detaches the slot's HEAD at a commit, and forgets any rebase or merge that was left half done. */
+export async function detachHead(slot: Slot, commit: string): Promise<void> {
+  for (const name of UNFINISHED) rmSync(join(slot.gitDir, name), { recursive: true, force: true })
+  if (!slot.clone) linkGitDir(slot, slot.gitDir)
+  await tenantGit(slot, ['update-ref', '--no-deref', 'HEAD', commit])
+}

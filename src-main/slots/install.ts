@@ -1,0 +1,86 @@
+import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import type { CheckResult } from '../contract/checks'
+import type { Plan } from '../contract/plan'
+import { isLockfile, isManifest } from '../core/file-kinds'
+import { ownCheck } from '../core/run/judge'
+import { gitFields, gitText, runGit } from '../git/runner'
+import type { Repo } from '../git/repository'
+import { makeGitDir } from './create'
+import { type Furnishing, copyIndex, linkGitDir, writeExcludes } from './fill'
+import { type Slot, fieldsOf, slotGit } from './slot'
+
+const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|esm|cjs|generated|__generated__|gen|\.next|[^/]*\.tsbuildinfo)$/
+const PATCH = /(^|\/)patches\/.*\.patch$/
+const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit']
+
+export const hasCommitHooks = (dir: string): boolean =>
+  existsSync(dir) && readdirSync(dir).some((name) => COMMIT_HOOKS.includes(name))
+
+/** The same for two commits whose dependencies are the same. */
+export async function manifestsKey(repo: Repo, base: string, commit: string): Promise<string> {
+  if (commit === base) return ''
+  const fields = await gitFields(repo, ['diff-tree', '-r', '-z', '--no-renames', base, commit])
+  const matters = (path: string): boolean => isManifest(path) || isLockfile(path) || PATCH.test(path)
+  return fields.flatMap((path, at) => (at % 2 === 1 && matters(path) ? [fields[at - 1], path] : [])).join('\0')
+}
+
+/**
+ * Set-up scripts install git hooks and write git's config. While `work` runs, the slot's `.git` leads to
+ * a throwaway directory, so none of that reaches the user's repository.
+ */
+export async function withThrowawayGit<T>(slot: Slot, commit: string, work: () => Promise<T>): Promise<T> {
+  const home = join(slot.privateDir, 'throwaway')
+  const aside = join(slot.privateDir, 'clone-git')
+  rmSync(home, { recursive: true, force: true })
+  const gitDir = await makeGitDir(slot.repo, home, commit, false)
+  const place = { cwd: home, env: slot.repo.env }
+  await runGit(place, ['update-ref', '--no-deref', 'HEAD', commit])
+  copyIndex(slot, gitDir)
+  if (slot.clone) renameSync(slot.gitDir, aside)
+  linkGitDir(slot, gitDir)
+  try {
+    return await work()
+  } finally {
+    if (slot.clone) {
+      rmSync(slot.gitDir, { recursive: true, force: true })
+      renameSync(aside, slot.gitDir)
+    } else linkGitDir(slot, slot.gitDir)
+    const configured = await gitText(place, ['config', '--local', '--get', 'core.hooksPath'], { expect: [1] })
+    slot.setupHooks = configured || (hasCommitHooks(join(gitDir, 'hooks')) ? join(gitDir, 'hooks') : null)
+  }
+}
+
+/** A link that leads to another checkout would have the tests run somebody else's code. */
+function strayLink(slot: Slot, plan: Plan): string | undefined {
+  const names = new Map(plan.packages.map(({ dir, name }) => [dir, name]))
+  const links = plan.packages.flatMap(({ dir, name, dependsOn }) => [
+    join('node_modules', name),
+    ...dependsOn.map((other) => join(dir, 'node_modules', names.get(other) ?? '')),
+  ])
+  const root = realpathSync(slot.dir)
+  return links.find(
+    (link) => existsSync(join(root, link)) && relative(root, realpathSync(join(root, link))).startsWith('../'),
+  )
+}
+
+/** Runs set-up in a slot that was just filled, and learns what it made. Gives the check that failed, if one did. */
+export async function install(
+  slot: Slot,
+  job: { plan: Plan; commit: string; furnishing: Furnishing; runSetup(): Promise<CheckResult> },
+): Promise<CheckResult | null> {
+  const result = await withThrowawayGit(slot, job.commit, job.runSetup)
+  const listing = await slotGit(slot.repo, slot, ['ls-files', '-o', '--directory', '-z'])
+  const made = fieldsOf(listing).map((path) => path.replace(/\/$/, ''))
+  const built = made.filter((path) => BUILD_OUTPUT.test(path) && !job.furnishing.copy.includes(path))
+  const hasBuild = job.plan.slices.some((slice) => slice.build !== null)
+  slot.setupBuilds = built.length > 0 && !hasBuild
+  slot.products = made.filter((path) => !built.includes(path))
+  writeExcludes({ ...slot, products: made }, job.furnishing)
+  // What set-up changed in tracked files, such as a lockfile, is nobody's work.
+  await slotGit(slot.repo, slot, ['read-tree', '--reset', '-u', job.commit])
+  if (result.status === 'failed') return result
+  const stray = strayLink(slot, job.plan)
+  if (!stray) return null
+  return ownCheck('setup', 'failed', `After set-up, ${stray} leads outside the slot, so tests would not see its code`)
+}

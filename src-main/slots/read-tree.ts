@@ -1,0 +1,89 @@
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { isInside } from '../core/ownership'
+import type { Repo } from '../git/repository'
+import { runGit } from '../git/runner'
+import { type SlotRecord, fieldsOf, ownIndex, slotGit } from './slot'
+
+const NESTED_REPOSITORY = /embedded git repository|does not have a commit checked out/
+const ADD_TRIES = 3
+
+/** Git would record only a pointer to a repository made inside the slot, so its `.git` steps aside for the add. */
+async function addNestedRepositories(repo: Repo, slot: SlotRecord, known: string): Promise<void> {
+  await slotGit(repo, slot, ['read-tree', '--reset', known])
+  const moved: [string, string][] = []
+  try {
+    for (;;) {
+      const untracked = fieldsOf(await slotGit(repo, slot, ['ls-files', '-o', '-z', '--exclude-standard']))
+      const nested = untracked.filter((path) => path.endsWith('/'))
+      if (nested.length === 0) break
+      for (const dir of nested) {
+        const move: [string, string] = [join(slot.dir, dir, '.git'), join(slot.privateDir, `nested-${moved.length}`)]
+        rmSync(move[1], { recursive: true, force: true })
+        renameSync(...move)
+        moved.push(move)
+      }
+    }
+    await slotGit(repo, slot, ['add', '-A'])
+  } finally {
+    for (const [home, aside] of moved) renameSync(aside, home)
+  }
+}
+
+async function addEverything(repo: Repo, slot: SlotRecord, known: string): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    // A live agent can delete a file between git's listing and its reading.
+    const { code, stderr } = await slotGit(repo, slot, ['add', '-A'], { expect: tries < ADD_TRIES ? [1, 128] : [] })
+    if (NESTED_REPOSITORY.test(stderr)) return addNestedRepositories(repo, slot, known)
+    if (code === 0) return
+  }
+}
+
+/** Ignored files that the agent added by force are part of its work. */
+async function addForced(repo: Repo, slot: SlotRecord, known: string): Promise<void> {
+  const env = { GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.dir }
+  const args = ['diff-index', '--cached', '-z', '--name-only', '--diff-filter=A', '--ignore-submodules', known]
+  const added = await runGit({ cwd: slot.dir, env: repo.env }, args, { env, expect: [128] })
+  const paths = fieldsOf(added).filter((path) => statSync(join(slot.dir, path), { throwIfNoEntry: false })?.isFile())
+  if (paths.length === 0) return
+  await slotGit(repo, slot, ['update-index', '--add', '-z', '--stdin'], {
+    input: `${paths.join('\0')}\0`,
+    expect: [128],
+  })
+}
+
+/** Copied files stay out whatever the ignore rules have become, also under another name. */
+async function removeCopied(repo: Repo, slot: SlotRecord, known: string, copy: readonly string[]): Promise<void> {
+  const added = fieldsOf(await slotGit(repo, slot, ['diff-index', '--cached', '-z', '--diff-filter=A', known]))
+  if (added.length === 0) return
+  const files = copy.filter((path) => {
+    const stats = statSync(join(repo.root, path), { throwIfNoEntry: false })
+    return stats?.isFile() && stats.size > 0
+  })
+  const secrets = files.length > 0 ? (await runGit(repo, ['hash-object', '--', ...files])).stdout.toString() : ''
+  const leaked = added.filter((path, at) => {
+    if (at % 2 === 0) return false
+    return copy.some((each) => isInside(each, path)) || secrets.includes(added[at - 1]?.split(' ')[3] ?? '\0')
+  })
+  if (leaked.length === 0) return
+  await slotGit(repo, slot, ['update-index', '--force-remove', '-z', '--stdin'], { input: `${leaked.join('\0')}\0` })
+}
+
+export interface Reading {
+  /** The commit that the slot's work began from, and the last tree that was read or put there. */
+  start: string
+  known: string
+  copy: readonly string[]
+  /** Whether the slot's own index may have been used since it was filled. */
+  staged: boolean
+}
+
+/** The tree that a slot's files make now. */
+export async function readSlotTree(repo: Repo, slot: SlotRecord, reading: Reading): Promise<string> {
+  const { start, known, copy } = reading
+  if (!existsSync(ownIndex(slot))) await slotGit(repo, slot, ['read-tree', known])
+  await addEverything(repo, slot, known)
+  if (reading.staged) await addForced(repo, slot, start)
+  if (copy.length > 0) await removeCopied(repo, slot, start, copy)
+  return (await slotGit(repo, slot, ['write-tree'])).stdout.toString().trim()
+}
