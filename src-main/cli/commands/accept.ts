@@ -1,0 +1,29 @@
+import type { Command } from 'commander'
+import type { Cli } from '../context'
+import { runOption } from '../options'
+import { decide } from '../run/decide'
+import { candidateOf, numberOption } from '../run/slices'
+
+export default function accept(command: Command, cli: Cli): void {
+  command
+    .description('commit a slice as it is, waiving only the failures on record')
+    .argument('<slice>', 'its id')
+    .option('-m, --message <text>', 'the commit message')
+    .addOption(numberOption('candidate', 'take this candidate of a best-of-N'))
+    .addOption(runOption())
+    .action((slice: string, { run, message, candidate }: { run?: string; message?: string; candidate?: number }) =>
+      decide(cli, {
+        slice,
+        run,
+        commands(view) {
+          const { number } = candidateOf(view, candidate)
+          const pick = number === view.chosen ? [] : [{ type: 'pick' as const, slice: view.id, candidate: number }]
+          return [...pick, { type: 'accept', slice: view.id, message }]
+        },
+        outcome({ id, waived }) {
+          const failures = (waived ?? []).map(({ name, summary }) => `\n  ${name}: ${summary}`).join('')
+          return `${id} is accepted${waived ? ' without passing, and the report will say so' : ''}.${failures}`
+        },
+      }),
+    )
+}

@@ -1,0 +1,80 @@
+import type { Command } from 'commander'
+import { refuse } from '../../contract/problem'
+import type { RunView } from '../../contract/run'
+import { readRun } from '../../engine/store'
+import { changesBetween, patchBetween } from '../../git/changes'
+import type { Repo } from '../../git/repository'
+import { resolveCommit } from '../../git/trees'
+import type { Cli } from '../context'
+import { runOption } from '../options'
+import { candidateOf, numberOption, sliceNamed } from '../run/slices'
+import { type Style, paint } from '../text'
+
+interface Options {
+  run?: string
+  candidate?: number
+  attempt?: number
+  stat?: boolean
+}
+
+async function rangeOf(
+  repo: Repo,
+  view: RunView,
+  name: string | undefined,
+  options: Options,
+): Promise<[string, string]> {
+  const narrowed = options.candidate !== undefined || options.attempt !== undefined
+  if (name === undefined) {
+    if (narrowed) refuse('usage', 'An attempt or a candidate belongs to a slice.', 'Name it: `sheaf diff <slice>`.')
+    return [view.base, view.tip]
+  }
+  const slice = sliceNamed(view, name)
+  if (slice.commit && !narrowed) return [(await resolveCommit(repo, `${slice.commit}^`)) ?? view.base, slice.commit]
+  const result =
+    options.attempt === undefined
+      ? candidateOf(slice, options.candidate)
+      : (slice.attempts.find(({ number }) => number === options.attempt) ??
+        refuse('unknown-attempt', `${slice.id} has no attempt ${options.attempt}.`, '`sheaf logs <slice>` lists them.'))
+  return result.start && result.snapshot ? [result.start, result.snapshot] : [view.tip, view.tip]
+}
+
+const STYLES: [RegExp, Style][] = [
+  [/^(diff |index |--- (a\/|"a\/|\/dev\/null)|\+\+\+ (b\/|"b\/|\/dev\/null))/, 'bold'],
+  [/^@@/, 'cyan'],
+  [/^\+/, 'green'],
+  [/^-/, 'red'],
+]
+
+function coloured(line: string): string {
+  const style = STYLES.find(([pattern]) => pattern.test(line))?.[1]
+  return style ? paint(style, line.replace(/\r$/, '')) : line
+}
+
+export default function diff(command: Command, cli: Cli): void {
+  command
+    .description("print the patch of the whole branch, or of one slice's latest result")
+    .argument('[slice]', 'its id')
+    .option('--stat', 'list the files and their sizes only')
+    .addOption(numberOption('attempt', 'as it was after this attempt').conflicts('candidate'))
+    .addOption(numberOption('candidate', 'of this candidate of a best-of-N'))
+    .addOption(runOption())
+    .action(async (slice: string | undefined, options: Options) => {
+      const repo = await cli.repo()
+      const [from, to] = await rangeOf(repo, readRun(repo, options.run ?? null).view, slice, options)
+      const forPerson = process.stdout.isTTY && !cli.json
+      const flags = options.stat ? ['--no-patch', '--stat'] : forPerson ? [] : ['--binary']
+      const patch = await patchBetween(repo, from, to, flags)
+      if (patch.length === 0)
+        cli.progress(slice === undefined ? 'Nothing has landed.' : `${slice} has no saved changes.`)
+      if (cli.json) {
+        const changes = await changesBetween(repo, from, to)
+        const files = changes.map(({ path, status, added, removed }) => ({ path, status, added, removed }))
+        cli.result({ from, to, files, patch: patch.toString() }, [])
+      } else if (forPerson) {
+        cli.print(patch.toString().split('\n').slice(0, -1).map(coloured))
+      } else {
+        // Byte for byte, so that `git apply` takes it whatever the files' encoding.
+        process.stdout.write(patch)
+      }
+    })
+}

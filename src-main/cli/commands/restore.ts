@@ -1,0 +1,22 @@
+import type { Command } from 'commander'
+import type { Cli } from '../context'
+import { runOption } from '../options'
+import { decide } from '../run/decide'
+import { numberOption } from '../run/slices'
+
+export default function restore(command: Command, cli: Cli): void {
+  command
+    .description('bring back a dropped slice, an earlier attempt or a losing candidate')
+    .argument('<slice>', 'its id')
+    .addOption(numberOption('attempt', 'the result of this attempt').conflicts('candidate'))
+    .addOption(numberOption('candidate', 'the result of this candidate'))
+    .addOption(runOption())
+    .action((slice: string, { run, attempt, candidate }: { run?: string; attempt?: number; candidate?: number }) =>
+      decide(cli, {
+        slice,
+        run,
+        commands: ({ id }) => [{ type: 'restore', slice: id, attempt, candidate }],
+        outcome: ({ id }) => `${id} is restored, and waits for you to accept, retry or drop it.`,
+      }),
+    )
+}
