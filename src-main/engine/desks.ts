@@ -222,7 +222,7 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     /** Desks that their slice has moved on from. */
     abandoned: (): Desk[] =>
       [...desks.values()].filter((desk) => !leaving.has(desk) && !inPlay(desk.pane) && !engine.isBusy(desk.pane)),
-    saveStrays: async (): Promise<void> => void (await shared?.saveStrays()),
+    saveStrays: async (): Promise<unknown> => shared?.saveStrays(),
     sync,
     endAgent,
     release,

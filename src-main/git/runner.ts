@@ -64,7 +64,7 @@ export async function runGit(place: GitPlace, args: string[], options: GitOption
       // The environment is the user's own and every argument is Sheaf's, so simple-git's guards have nothing to stop.
       allowEnvironment: Object.keys(env),
       allowConfig: ['*'],
-      unsafe: { allowAbbreviatedOptions: true },
+      unsafe: { allowAbbreviatedOptions: true, allowUnsafeTemplateDir: true },
       // Finishing on `exit` truncates large output, and the default error handler takes silent failures for success.
       completion: { onClose: true, onExit: false },
       input: () => Buffer.from(options.input ?? ''),

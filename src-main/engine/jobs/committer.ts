@@ -137,7 +137,7 @@ export function createCommitter(engine: Engine) {
         const config = [`core.hooksPath=${hooksIn(slot, hooksPath)}`, 'core.sparseCheckout=false']
         const line = (message: string): string =>
           gitLine(config, ['commit', '-q', '--cleanup=whitespace', '-F', message])
-        const env = slot.clone ? { GIT_OBJECT_DIRECTORY: join(repo.commonDir, 'objects') } : {}
+        const env: Env = slot.clone ? { GIT_OBJECT_DIRECTORY: join(repo.commonDir, 'objects') } : {}
         const failure = await keepingStash(() => runWatched(request, slot.dir, line, env))
         return failure ?? (await tenantGit(slot, ['rev-parse', 'HEAD'])).stdout.toString().trim()
       }),

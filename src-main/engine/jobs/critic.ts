@@ -38,6 +38,7 @@ export async function askCritic(
       agent,
       role: 'critic',
       cwd: slot.dir,
+      repoRoot: engine.repo.mainRoot,
       env: agentVariables(engine, pane, 'critic', port),
       privateDir: privateDirOf(engine, pane, 'critic'),
       prompt,
