@@ -41,6 +41,7 @@ export default defineConfig(async ({ command, mode }): Promise<UserConfig> => {
         emptyOutDir: true,
         // The content security policy allows no data: fonts or scripts.
         assetsInlineLimit: 0,
+        minify: true,
         rolldownOptions: { input: resolve('src-renderer/index.html') },
       },
     },

@@ -44,7 +44,7 @@ export async function launchApp(sandbox: Sandbox, { open, env }: LaunchOptions =
     async command(title: string) {
       await page.keyboard.press(`${MOD}+P`)
       await page.getByRole('combobox', { name: 'Command palette' }).fill(title)
-      await expect(page.getByRole('option', { selected: true })).toContainText(title)
+      await expect(page.getByRole('dialog').getByRole('option', { selected: true })).toContainText(title)
       await page.keyboard.press('Enter')
     },
     async setTheme(theme: 'dark' | 'light') {

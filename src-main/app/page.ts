@@ -35,7 +35,7 @@ export function registerScheme(): void {
 }
 
 /** The page comes from a scheme of its own, because a `file:` page could read any file on the disk. */
-export function servePage(): void {
+export function servePage(onScript: () => void): void {
   const root = join(app.getAppPath(), 'out', 'renderer')
   protocol.handle('sheaf', async ({ url }) => {
     const file = join(root, new URL(url).pathname)
@@ -43,6 +43,7 @@ export function servePage(): void {
     const allowed = url.startsWith(`${ORIGIN}/`) && file.startsWith(root + sep)
     const body = allowed && type ? await readFile(file).catch(() => null) : null
     if (!body || !type) return new Response(null, { status: 404 })
+    if (type === TYPES['.js']) onScript()
     return new Response(body, { headers: { 'content-type': type, 'content-security-policy': POLICY } })
   })
 }

@@ -1,18 +1,19 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { RunUpdate } from '../contract/ipc/events'
-import type { RunView } from '../contract/run'
+import type { RunView, SliceView } from '../contract/run'
 
 /** Turns each view into what changed since the one before it, or null when nothing did. */
 export function trackChanges(first: RunView): (view: RunView) => RunUpdate | null {
   let sentRun = ''
-  let sentSlices = new Map<string, string>()
+  let sentSlices = new Map<string, SliceView>()
   const next = ({ slices, ...run }: RunView): RunUpdate | null => {
     const order = slices.map((slice) => slice.id)
     const runText = JSON.stringify([run, order])
-    const texts = new Map(slices.map((slice) => [slice.id, JSON.stringify(slice)]))
-    const changed = slices.filter((slice) => texts.get(slice.id) !== sentSlices.get(slice.id))
+    // A run of this process keeps a slice's object until it changes, so most are told apart without a look inside.
+    const changed = slices.filter((slice) => !isDeepStrictEqual(slice, sentSlices.get(slice.id)))
     const same = changed.length === 0 && runText === sentRun
     sentRun = runText
-    sentSlices = texts
+    sentSlices = new Map(slices.map((slice) => [slice.id, slice]))
     return same ? null : { ...run, order, changed }
   }
   next(first)

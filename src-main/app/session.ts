@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
+import { isBusy } from '../contract/activity'
 import type { SessionView } from '../contract/ipc/events'
-import { type Problem, ProblemError, refuse } from '../contract/problem'
+import { type Problem, ProblemError, refuse, toProblem } from '../contract/problem'
 import type { RunView } from '../contract/run'
 import type { Run, StoredRun } from '../engine/types'
 import type { Repo } from '../git/repository'
@@ -35,7 +36,8 @@ export interface Session {
   /** The run in view, also when another process owns it. */
   stored(): StoredRun
   view(): SessionView
-  /** Shows a repository with no run, or nothing. Runs that were driven go on. */
+  shows(run: Run): boolean
+  /** Shows a repository with no run, or nothing. A run that is under way goes on. */
   showRepo(repo: Repo | null): void
   /** Drives and shows a run that was just started or opened. */
   adopt(repo: Repo, run: Run): void
@@ -47,6 +49,8 @@ export interface Session {
   onChange(listener: () => void): void
   /** Sends what changed now, so that the page has it before the answer to the request that caused it. */
   flush(): void
+  /** Resolves when the runs that are being given up are free. */
+  closed(): Promise<unknown>
   closeAll(): Promise<void>
 }
 
@@ -56,6 +60,9 @@ export function createSession(send: Send): Session {
   let shown: Shown = { repo: null }
   let changesOf: ReturnType<typeof trackChanges> | null = null
   let reading: NodeJS.Timeout | undefined
+  let closing: Promise<unknown> = Promise.resolve()
+
+  const shows = (run: Run): boolean => 'run' in shown && shown.run === run
 
   const runView = (): RunView | null =>
     'run' in shown ? shown.run.view() : 'stored' in shown ? shown.stored.view : null
@@ -79,17 +86,24 @@ export function createSession(send: Send): Session {
 
   function show(next: Shown): void {
     clearInterval(reading)
+    const left = 'run' in shown ? shown.run : null
     shown = next
+    // A run that is out of sight and going nowhere is given up, so that the command line can have it.
+    if (left && !shows(left) && left.view().state !== 'running' && !isBusy(left.view())) {
+      close(left).catch((error: unknown) => send('problem.show', toProblem(error)))
+    }
     const session = view()
     changesOf = session.run && trackChanges(session.run)
     send('session.changed', session)
     changed()
   }
 
-  async function close(run: Run): Promise<void> {
+  function close(run: Run): Promise<void> {
     driven.get(run)?.unsubscribe()
     driven.delete(run)
-    await run.close()
+    const done = run.close()
+    closing = Promise.allSettled([closing, done])
+    return done
   }
 
   const noRun = (): never => refuse('no-run', 'No run is open.', 'Approve a plan, or open a run from Home.')
@@ -105,6 +119,7 @@ export function createSession(send: Send): Session {
       return 'stored' in shown ? shown.stored : noRun()
     },
     view,
+    shows,
     showRepo: (repo) => show({ repo }),
     adopt(repo, run) {
       if (!driven.has(run)) driven.set(run, { repo, run, unsubscribe: run.subscribe(changed) })
@@ -124,17 +139,19 @@ export function createSession(send: Send): Session {
     },
     async release() {
       const leaving = shown
-      show({ repo: leaving.repo })
+      shown = { repo: leaving.repo }
+      show(shown)
       if ('run' in leaving) await close(leaving.run)
     },
     driven: () => [...driven.values()],
     onChange: (listener) => void listeners.push(listener),
     flush,
+    closed: () => closing,
     async closeAll() {
       clearInterval(reading)
       shown = { repo: null }
       listeners.length = 0
-      await Promise.allSettled([...driven.keys()].map(close))
+      await Promise.allSettled([closing, ...[...driven.keys()].map(close)])
     },
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
-import { BrowserWindow, type Rectangle, app, nativeTheme, screen } from 'electron'
+import { BrowserWindow, Menu, type Rectangle, app, nativeTheme, screen } from 'electron'
 import type { Events } from '../contract/ipc/events'
+import { resourcePath } from '../system/paths'
 import { PAGE_URL } from './page'
 import type { Settings } from './settings'
 
@@ -39,6 +40,7 @@ export function createWindow(settings: Settings): AppWindow {
       minWidth: 900,
       minHeight: 600,
       title: 'Sheaf',
+      icon: resourcePath('icons', 'window.png'),
       autoHideMenuBar: true,
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#101114' : '#f3f4f6',
       webPreferences: {
@@ -54,6 +56,14 @@ export function createWindow(settings: Settings): AppWindow {
     opened.on('closed', () => {
       window = null
       pageGone()
+    })
+    opened.on('page-title-updated', (event) => event.preventDefault())
+    opened.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
+      if (!isEditable && !selectionText) return
+      Menu.buildFromTemplate([
+        { role: 'copy', enabled: selectionText !== '' },
+        { role: 'paste', enabled: isEditable },
+      ]).popup({ window: opened })
     })
     opened.webContents.on('did-navigate', pageGone)
     opened.webContents.on('render-process-gone', () => {

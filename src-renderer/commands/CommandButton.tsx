@@ -5,14 +5,14 @@ import { keyLabel } from './keys'
 import { runCommand, useKey, useOffers, whyDisabled } from './registry'
 import { COMMANDS, type CommandId } from './table'
 
-/** The key that a command has now. On Linux it is shortened, since Ctrl+Shift would crowd every button. */
-export function KeyHint({ id }: { id: CommandId }): ReactNode {
+/** The key that a command has now. On Linux it is shortened unless `full`, since Ctrl+Shift would crowd every button. */
+export function KeyHint({ id, full }: { id: CommandId; full?: boolean }): ReactNode {
   const key = useKey(id)
   if (key === null) return null
   const label = keyLabel(key, platform)
   return (
     <kbd aria-hidden title={label}>
-      {label.replace('Ctrl+Shift+', '⌃⇧').replace('Alt+', '⌥')}
+      {full ? label : label.replace('Ctrl+Shift+', '⌃⇧').replace('Alt+', '⌥')}
     </kbd>
   )
 }
@@ -24,6 +24,29 @@ export function CommandButton({ id, children, ...rest }: { id: CommandId } & Omi
     <Button disabledBecause={reason} onClick={() => runCommand(id)} {...rest}>
       {children ?? COMMANDS[id].title}
       <KeyHint id={id} />
+    </Button>
+  )
+}
+
+/** A command's title with its key, for a tooltip. */
+export function useCommandTitle(id: CommandId): string {
+  const key = useKey(id)
+  return COMMANDS[id].title + (key ? ` (${keyLabel(key, platform)})` : '')
+}
+
+export function IconCommand({ id, children }: { id: CommandId; children: ReactNode }): ReactNode {
+  const reason = useOffers((offers) => whyDisabled(offers, id))
+  const title = useCommandTitle(id)
+  return (
+    <Button
+      kind="quiet"
+      className="icon"
+      aria-label={COMMANDS[id].title}
+      title={title}
+      disabledBecause={reason}
+      onClick={() => runCommand(id)}
+    >
+      {children}
     </Button>
   )
 }

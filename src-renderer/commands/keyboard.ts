@@ -2,7 +2,8 @@ import { listen, platform, request } from '../bridge'
 import { usePreferences } from '../store/preferences'
 import { attempt } from '../store/problems'
 import { acceleratorOf, keyOf, winsOverTyping } from './keys'
-import { boundKey, runCommand, useOffers, whyDisabled } from './registry'
+import { boundKey } from './rebind'
+import { runCommand, useOffers, whyDisabled } from './registry'
 import { COMMANDS, COMMAND_IDS, isCommandId } from './table'
 
 const MENU_DELAY_MS = 300

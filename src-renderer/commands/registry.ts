@@ -1,7 +1,8 @@
-import { useEffect, useLayoutEffect, useRef } from 'react'
+import { useLayoutEffect, useRef } from 'react'
 import { create } from 'zustand'
 import { usePreferences } from '../store/preferences'
 import { attempt, showNote } from '../store/problems'
+import { boundKey } from './rebind'
 import { COMMANDS, type CommandId } from './table'
 
 interface Offer {
@@ -23,7 +24,7 @@ export function useCommand(id: CommandId, run: () => unknown, disabled: string |
   useLayoutEffect(() => {
     latest.current = run
   })
-  useEffect(() => {
+  useLayoutEffect(() => {
     const offer = { run: () => latest.current(), disabled }
     useOffers.setState({ [id]: offer })
     return () => {
@@ -42,11 +43,6 @@ export function runCommand(id: CommandId): void {
   const reason = whyDisabled(offers, id)
   if (reason === null) void attempt(Promise.resolve(offers[id]?.run()))
   else showNote(`${COMMANDS[id].title.replace(/…$/, '')}: ${reason}`)
-}
-
-export function boundKey(keys: Record<string, string | null>, id: CommandId): string | null {
-  const own = keys[id]
-  return own === undefined ? (COMMANDS[id].key ?? null) : own
 }
 
 export function useKey(id: CommandId): string | null {

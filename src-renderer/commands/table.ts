@@ -18,11 +18,13 @@ const NO_COMPARE = 'Compare the candidates of a slice first'
 const NO_PLAN = 'Go to the Plan screen first'
 const NO_REVIEW = 'Go to the Review screen first'
 const NO_PATTERNS = 'Review by pattern first'
+const NO_TERMINAL = 'Open a terminal first'
 
 const table = {
   'home.open': { title: 'Open a repository…', group: 'File', key: 'Mod+O' },
   'home.demo': { title: 'Try the demo', group: 'File' },
   'run.new': { title: 'Plan another run', group: 'File', elsewhere: NO_RUN },
+  'run.close': { title: 'Close this run', group: 'File', elsewhere: NO_RUN },
 
   'go.home': { title: 'Go to Home', group: 'View', key: 'Mod+1' },
   'go.plan': { title: 'Go to Plan', group: 'View', key: 'Mod+2' },
@@ -61,8 +63,11 @@ const table = {
   'pane.page-next': { title: 'Next page of the grid', group: 'Pane', key: 'Mod+PageDown', elsewhere: NO_PANE },
   'pane.page-previous': { title: 'Previous page of the grid', group: 'Pane', key: 'Mod+PageUp', elsewhere: NO_PANE },
   'pane.filter': { title: 'Filter the slices', group: 'Pane', key: 'Mod+L', elsewhere: NO_PANE },
-  'terminal.find': { title: 'Find in the terminal', group: 'Pane', key: 'Mod+F', elsewhere: 'Open a terminal first' },
+  'terminal.find': { title: 'Find in the terminal', group: 'Pane', key: 'Mod+F', elsewhere: NO_TERMINAL },
+  'terminal.copy': { title: 'Copy from the terminal', group: 'Pane', elsewhere: NO_TERMINAL },
+  'terminal.paste': { title: 'Paste into the terminal', group: 'Pane', elsewhere: NO_TERMINAL },
 
+  'slice.actions': { title: 'Actions for this slice…', group: 'Slice', key: 'Mod+.', elsewhere: NO_PANE },
   'slice.commit': { title: 'Commit this slice', group: 'Slice', key: 'Mod+K', elsewhere: NO_PANE },
   'slice.message': { title: 'Commit with another message…', group: 'Slice', key: 'Mod+Alt+K', elsewhere: NO_PANE },
   'slice.retry': { title: 'Retry with a note…', group: 'Slice', key: 'Mod+R', elsewhere: NO_PANE },
@@ -104,6 +109,7 @@ const table = {
   'run.stop': { title: 'Stop the agents…', group: 'Run', elsewhere: NO_RUN },
   'run.widen': { title: 'Widen the wave', group: 'Run', elsewhere: NO_RUN },
   'run.budget': { title: 'Change the budget…', group: 'Run', elsewhere: NO_RUN },
+  'run.usage': { title: 'Tokens, cost and memory', group: 'Run', elsewhere: NO_RUN },
   'run.amend': { title: 'Correct once, apply everywhere…', group: 'Run', elsewhere: NO_RUN },
   'run.add-slice': { title: 'Add a pane…', group: 'Run', key: 'Mod+N', elsewhere: NO_RUN },
   'run.take-over': { title: 'Take over this run', group: 'Run', elsewhere: NO_RUN },

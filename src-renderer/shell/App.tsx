@@ -1,34 +1,64 @@
 import './shell.css'
+import '../commands/commands.css'
 import type { ReactNode } from 'react'
-import { useCommand } from '../commands/registry'
-import { goTo, useNavigation } from '../store/navigation'
+import { KeysSheet } from '../commands/KeysSheet'
+import { Palette } from '../commands/Palette'
+import { HomeScreen } from '../features/home/HomeScreen'
+import { RunCommands } from '../features/panes/RunCommands'
+import { RunDialog } from '../features/panes/RunDialog'
+import { RunScreen } from '../features/panes/RunScreen'
+import { useDialog } from '../store/dialogs'
+import { useNavigation } from '../store/navigation'
 import { useSession } from '../store/session'
+import { Loading } from '../ui/Empty'
+import { AppCommands } from './AppCommands'
 import { Boundary } from './Boundary'
 import { Header } from './Header'
 import { PlanScreen, ReviewScreen } from './lazy-screens'
 import { Messages } from './Messages'
 
+// These two follow the run, so that its updates redraw no other screen.
+function LiveRunScreen(): ReactNode {
+  const run = useSession((session) => session.run)
+  return run && <RunScreen run={run} />
+}
+
+function OverTheRun(): ReactNode {
+  const run = useSession((session) => session.run)
+  const open = useDialog((dialog) => dialog.open)
+  if (!run) return null
+  return (
+    <>
+      <RunCommands run={run} />
+      {open && <RunDialog run={run} open={open} />}
+    </>
+  )
+}
+
 export function App(): ReactNode {
   const loaded = useSession((session) => session.loaded)
-  const noRepo = useSession((session) => (session.repo ? null : 'No repository is open'))
-  const noRun = useSession((session) => (session.run ? null : 'No run is open'))
   const screen = useNavigation((navigation) => navigation.screen)
   const place = useNavigation((navigation) => navigation.place)
-  useCommand('go.home', () => goTo('home'))
-  useCommand('go.plan', () => goTo('plan'), noRepo)
-  useCommand('go.run', () => goTo('run'), noRun)
-  useCommand('go.review', () => goTo('review'), noRun)
+  const open = useDialog((dialog) => dialog.open)
   return (
     <div className="app">
       <Header />
-      <main className="screen">
-        {loaded && (
+      <main className="screen" data-screen={loaded ? screen : undefined}>
+        {loaded ? (
           <Boundary key={place + screen}>
+            {screen === 'home' && <HomeScreen />}
             {screen === 'plan' && <PlanScreen />}
+            {screen === 'run' && <LiveRunScreen />}
             {screen === 'review' && <ReviewScreen />}
           </Boundary>
+        ) : (
+          <Loading />
         )}
       </main>
+      <AppCommands />
+      <OverTheRun />
+      {open?.kind === 'palette' && <Palette group={open.group} />}
+      {open?.kind === 'keys' && <KeysSheet />}
       <Messages />
     </div>
   )

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react'
+import { CommandButton } from '../commands/CommandButton'
 import { runCommand, useOffers, whyDisabled } from '../commands/registry'
+import { RunMeters } from '../features/panes/RunMeters'
 import { useNavigation } from '../store/navigation'
 import { useSession } from '../store/session'
 
@@ -17,6 +19,17 @@ function ScreenTab({ screen, label }: { screen: 'plan' | 'run' | 'review'; label
     >
       {label}
     </button>
+  )
+}
+
+function Meters(): ReactNode {
+  const run = useSession((session) => session.run)
+  return run ? (
+    <RunMeters run={run} />
+  ) : (
+    <CommandButton id="help.palette" kind="quiet">
+      Commands
+    </CommandButton>
   )
 }
 
@@ -46,7 +59,9 @@ export function Header(): ReactNode {
           </>
         )}
       </nav>
-      <div className="header-side end"></div>
+      <div className="header-side end">
+        <Meters />
+      </div>
     </header>
   )
 }

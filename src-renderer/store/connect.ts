@@ -1,5 +1,6 @@
 import type { SessionView } from '../../src-main/contract/ipc/events'
 import { listen, request } from '../bridge'
+import { closeDialog } from './dialogs'
 import { openPane, useNavigation } from './navigation'
 import { usePreferences } from './preferences'
 import { showProblem } from './problems'
@@ -10,6 +11,8 @@ function showSession(session: SessionView): void {
   if (place !== useNavigation.getState().place) {
     const screen = session.run ? 'run' : session.repo ? 'plan' : 'home'
     useNavigation.setState({ place, screen, slice: null, candidate: null, tab: 'terminal' })
+    closeDialog()
+    showProblem(null)
   }
   useSession.setState({ ...session, loaded: true })
 }

@@ -31,4 +31,22 @@ export function goTo(screen: ScreenName): void {
 export function openPane(slice: string, tab: PaneTab = 'terminal', candidate: number | null = null): void {
   useNavigation.setState({ screen: 'run', slice, candidate, tab })
   prefer({ layout: 'single' })
+  focusPane()
+}
+
+/** Counts the times that the keyboard was sent to the pane in view. */
+export const useFocusRequests = create<number>(() => 0)
+
+export function focusPane(): void {
+  const focused = document.activeElement
+  if (focused instanceof HTMLElement && focused.closest('aside, input')) focused.blur()
+  useFocusRequests.setState((count) => count + 1, true)
+}
+
+/** Selects a slice, and keeps the layout and the tab. */
+export function selectSlice(slice: string): void {
+  const now = useNavigation.getState()
+  // Passing over a slice must not start a shell in it.
+  if (slice !== now.slice)
+    useNavigation.setState({ slice, candidate: null, tab: now.tab === 'shell' ? 'terminal' : now.tab })
 }

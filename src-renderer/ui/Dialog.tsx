@@ -6,12 +6,14 @@ import { ProblemCard } from './ProblemCard'
 interface ModalProps {
   label: string
   className?: string
+  /** A click outside closes it, which suits only a dialog that holds nothing typed. */
+  light?: boolean
   onClose: () => void
   children: ReactNode
 }
 
 /** Open while mounted. The browser traps the focus, closes on Escape and gives the focus back. */
-export function Modal({ label, className = '', onClose, children }: ModalProps): ReactNode {
+export function Modal({ label, className = '', light, onClose, children }: ModalProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null)
   useLayoutEffect(() => {
     const dialog = ref.current
@@ -20,24 +22,32 @@ export function Modal({ label, className = '', onClose, children }: ModalProps):
     return () => dialog?.close()
   }, [])
   return (
-    <dialog ref={ref} aria-label={label} className={`dialog ${className}`} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      aria-label={label}
+      className={`dialog ${className}`}
+      closedby={light ? 'any' : undefined}
+      onCancel={onClose}
+    >
       {children}
     </dialog>
   )
 }
 
-interface DialogProps extends Omit<ModalProps, 'label'> {
+interface DialogProps extends Omit<ModalProps, 'label' | 'light'> {
   title: string
   /** The main button's label. */
   action: string
   danger?: boolean
+  /** Sits across from the buttons. */
+  aside?: ReactNode
   disabledBecause?: string | null
   /** The dialog closes when this resolves. If it rejects, the Problem is shown inside and what was typed stays. */
   onSubmit: () => Promise<unknown>
 }
 
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, action, danger, disabledBecause, className, onSubmit, onClose, children } = props
+  const { title, action, danger, aside, disabledBecause, className, onSubmit, onClose, children } = props
   const [busy, setBusy] = useState(false)
   const [problem, setProblem] = useState<Problem | null>(null)
   const submit = (): void => {
@@ -68,6 +78,7 @@ export function Dialog(props: DialogProps): ReactNode {
           {problem && <ProblemCard problem={problem} />}
         </div>
         <div className="dialog-actions">
+          <span className="grow">{aside}</span>
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" kind={danger ? 'danger' : 'main'} disabledBecause={busy ? 'Working…' : disabledBecause}>
             {action}

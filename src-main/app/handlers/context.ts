@@ -1,5 +1,8 @@
 import type { z } from 'zod'
 import type { AnswerOf, Request } from '../../contract/ipc/request'
+import type { Problem } from '../../contract/problem'
+import type { Attention } from '../attention'
+import type { Opening } from '../opening'
 import type { Session } from '../session'
 import type { Settings } from '../settings'
 import type { AppWindow } from '../window'
@@ -8,6 +11,10 @@ export interface Context {
   session: Session
   settings: Settings
   window: AppWindow
+  opening: Opening
+  attention: Attention
+  /** What went wrong while there was no page to show it, once. */
+  takeProblem(): Problem | null
 }
 
 /** One function for each row of a request table. Its input is already valid; what it throws reaches the page as a Problem. */

@@ -2,9 +2,11 @@ import { z } from 'zod'
 import { type Reply, type RequestName, requests } from '../../contract/ipc'
 import { refuse, toProblem } from '../../contract/problem'
 import type { Context, Handlers } from './context'
+import { homeHandlers } from './home'
 import { diffHandlers } from './diff'
 import { reviewHandlers } from './review'
 import { runHandlers } from './run'
+import { terminalHandlers } from './terminal'
 import { windowHandlers } from './window'
 
 const isRequest = (name: unknown): name is RequestName => typeof name === 'string' && Object.hasOwn(requests, name)
@@ -13,6 +15,8 @@ const isRequest = (name: unknown): name is RequestName => typeof name === 'strin
 export function createAnswerer(context: Context): (name: unknown, input: unknown) => Promise<Reply<unknown>> {
   const handlers: Handlers<typeof requests> = {
     ...windowHandlers(context),
+    ...homeHandlers(context),
+    ...terminalHandlers(context),
     ...runHandlers(context),
     ...reviewHandlers(context),
     ...diffHandlers(context),

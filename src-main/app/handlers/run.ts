@@ -1,11 +1,16 @@
 import type { runRequests } from '../../contract/ipc/run'
 import type { Context, Handlers } from './context'
 
-export function runHandlers({ session }: Context): Handlers<typeof runRequests> {
+export function runHandlers({ session, opening }: Context): Handlers<typeof runRequests> {
   return {
     async 'run.send'(command) {
       await session.run().send(command)
       session.flush()
     },
+    async 'run.takeOver'() {
+      await opening.takeOver()
+    },
+    'run.leave': () => session.showRepo(session.repo()),
+    'run.close': () => session.release(),
   }
 }

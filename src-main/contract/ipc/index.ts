@@ -1,15 +1,19 @@
 import type { z } from 'zod'
 import type { Problem } from '../problem'
 import type { Events } from './events'
+import { homeRequests } from './home'
 import type { AnswerOf } from './request'
 import { diffRequests } from './diff'
 import { reviewRequests } from './review'
 import { runRequests } from './run'
+import { terminalRequests } from './terminal'
 import { windowRequests } from './window'
 
 /** Everything that the page can ask. The page imports only the types, so zod stays out of its bundle. */
 export const requests = {
   ...windowRequests,
+  ...homeRequests,
+  ...terminalRequests,
   ...runRequests,
   ...reviewRequests,
   ...diffRequests,

@@ -40,5 +40,6 @@ export const windowRequests = {
   /** The slice in view, which gets no notification while the window has the focus. */
   'window.watching': answers().to(z.object({ slice: z.string().max(500).nullable() })),
   'window.copy': answers().to(z.object({ text: z.string().max(10_000_000) })),
+  'window.paste': answers().to(z.undefined()),
   'window.openLink': answers().to(z.object({ url: z.url({ protocol: /^https?$/ }).max(8000) })),
 }

@@ -1,0 +1,34 @@
+import { execFile } from 'node:child_process'
+import { stripVTControlCharacters } from 'node:util'
+import { Notification } from 'electron'
+import { resourcePath } from '../system/paths'
+
+const APPLESCRIPT = 'on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run'
+const KEPT = 50
+
+// A notification that is collected as garbage no longer reports its click.
+const shown: Notification[] = []
+
+function plain(text: string, limit: number): string {
+  const clean = stripVTControlCharacters(text).replace(/[^\P{Cc}\n]/gu, ' ')
+  return clean.length > limit ? `${clean.slice(0, limit)}…` : clean
+}
+
+/** Linux daemons read the body as markup, and an agent's words must stay words. */
+const escapeMarkup = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
+
+/** Shows a desktop notification, and returns the way to take it back. */
+export function showNotice(text: { title: string; body: string }, onClick: () => void): () => void {
+  const [title, body] = [plain(text.title, 120), plain(text.body, 400)]
+  const mac = process.platform === 'darwin'
+  const notice = new Notification(
+    mac ? { title, body } : { title, body: escapeMarkup(body), icon: resourcePath('icons', 'window.png') },
+  )
+  notice.on('click', onClick)
+  // macOS refuses the notifications of an unsigned app.
+  if (mac) notice.on('failed', () => execFile('osascript', ['-e', APPLESCRIPT, '--', title, body], () => undefined))
+  notice.show()
+  if (shown.push(notice) > KEPT) shown.shift()
+  return () => notice.close()
+}

@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react'
+import type { CheckResult } from '../../../src-main/contract/checks'
+import { Empty } from '../../ui/Empty'
+import { formatDuration } from '../../ui/format'
+import { Mark, Status } from '../../ui/Mark'
+import { Prose } from '../../ui/ProblemCard'
+import type { PaneProps } from './PaneParts'
+import { CHECK_NAMES, CHECK_TONES, VERDICTS } from './status'
+
+export function CheckList({ checks }: { checks: readonly CheckResult[] }): ReactNode {
+  return (
+    <ul className="check-list">
+      {checks.map((check, index) => (
+        <li key={index}>
+          <Status tone={CHECK_TONES[check.status]}>{CHECK_NAMES[check.name]}</Status>
+          <p>
+            <span className="spoken">{check.status}: </span>
+            <Prose text={check.summary || (check.status === 'running' ? 'Running…' : '')} />
+            {check.command && <code className="dim command">{check.command}</code>}
+          </p>
+          <span className="dim">{check.durationMs >= 500 && formatDuration(check.durationMs)}</span>
+          {check.detail && <pre>{check.detail}</pre>}
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+export function ChecksTab({ slice, candidate }: PaneProps): ReactNode {
+  const { checks, verdict, reason, snapshot } = candidate
+  if (checks.length === 0 && verdict === null) {
+    return <Empty title="Nothing has been checked yet">Sheaf runs the checks itself when the agent finishes.</Empty>
+  }
+  const running = checks.some((check) => check.status === 'running')
+  const { tone, label } = verdict
+    ? VERDICTS[verdict]
+    : { tone: 'busy' as const, label: running ? 'Checking' : 'No verdict yet' }
+  return (
+    <div className="sheet" tabIndex={0}>
+      <div className="verdict">
+        <Mark tone={tone} />
+        <b className={tone}>{label}</b>
+        <p className="grow">{reason && <Prose text={reason} />}</p>
+        {verdict && snapshot && (
+          <span className="dim" title="The verdict holds for exactly these files. Any edit voids it.">
+            for snapshot <code>{snapshot.slice(0, 8)}</code>
+          </span>
+        )}
+      </div>
+      <CheckList checks={checks} />
+      {slice.waived && slice.waived.length > 0 && (
+        <>
+          <h2 className="heading">Accepted without passing</h2>
+          <CheckList checks={slice.waived} />
+        </>
+      )}
+    </div>
+  )
+}

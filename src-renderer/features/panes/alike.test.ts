@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest'
+import { sliceView } from '../../../e2e/support/views'
+import { failureGroups } from './alike'
+
+const failing = (id, name, summary, detail = '') =>
+  sliceView(id, 'needs-you', { verdict: 'failed' }, [
+    { name, status: 'failed', summary, detail, command: detail ? 'test' : null },
+  ])
+
+test('slices group by the error, whatever their tests, files and counts are called', () => {
+  const groups = failureGroups([
+    failing('a', 'verify', '1 test fails', 'logs a refund\nTypeError: logger.warn is not a function\n at a/x.js:3'),
+    failing('b', 'verify', '4 tests fail', 'ships\nTypeError: logger.warn is not a function\n at b/y.js:19'),
+    failing('c', 'verify', '1 test fails', 'adds\nTypeError: total is not a function'),
+    failing('d', 'leftovers', '1 match left in packages/d/x.js'),
+    failing('e', 'leftovers', '12 matches left in packages/e/y.js, packages/e/z.js'),
+    failing('f', 'leftovers', '2 matches left in packages/f/y.js'),
+    sliceView('g', 'working'),
+  ])
+  expect(groups).toEqual([
+    { reason: '1 match left in packages/d/x.js', slices: ['d', 'e', 'f'] },
+    { reason: 'TypeError: logger.warn is not a function', slices: ['a', 'b'] },
+  ])
+})

@@ -1,0 +1,51 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { sliceView } from '../../../e2e/support/views'
+import { filterSlices, gridOrder, listRows, slicesOf } from './order'
+import { statusOf } from './status'
+
+const slices = [
+  sliceView('logger', 'landed'),
+  sliceView('ledger', 'needs-you', { verdict: 'failed', reason: '2 tests fail' }),
+  sliceView('cart', 'waiting'),
+  sliceView('search', 'ready'),
+  sliceView('auth', 'working', { attention: { kind: 'waiting', message: 'asks' } }),
+  sliceView('tax', 'working'),
+]
+
+test('the list puts a live question first, then what has stopped, then what is ready', () => {
+  expect(slicesOf(listRows(slices))).toEqual(['auth', 'ledger', 'search', 'tax', 'cart', 'logger'])
+})
+
+test('the filter looks at the name, the state and the reason', () => {
+  const found = (text, group = null) => filterSlices(slices, { text, group }).map(({ id }) => id)
+  expect(found('TESTS fail')).toEqual(['ledger'])
+  expect(found('passed')).toEqual(['search'])
+  expect(found('', 'Needs you')).toEqual(['ledger', 'auth'])
+  expect(found('ger', 'Landed')).toEqual(['logger'])
+})
+
+test('a new pane takes the place of one that landed, unless the person is looking at that one', () => {
+  const now = [sliceView('a', 'landed'), sliceView('b', 'working'), sliceView('c', 'ready'), sliceView('d', 'working')]
+  expect(gridOrder(now, ['a', 'b', 'c'], null)).toEqual({ live: ['d', 'b', 'c'], rest: ['a'] })
+  expect(gridOrder(now, ['a', 'b', 'c'], 'a')).toEqual({ live: ['a', 'b', 'c', 'd'], rest: [] })
+})
+
+test('the grid holds each slice exactly once and comes to rest, whatever came before', () => {
+  const ids = 'abcdefgh'.split('')
+  const states = fc.array(fc.constantFrom('waiting', 'working', 'landed'), { maxLength: ids.length })
+  fc.assert(
+    fc.property(states, fc.shuffledSubarray(ids), fc.constantFrom(...ids), (drawn, before, selected) => {
+      const now = drawn.map((state, index) => sliceView(ids[index], state))
+      const { live, rest } = gridOrder(now, before, selected)
+      expect([...live, ...rest].sort()).toEqual(ids.slice(0, drawn.length))
+      expect(gridOrder(now, live, selected).live).toEqual(live)
+    }),
+  )
+})
+
+test('what did not pass is never labelled as if it had', () => {
+  expect(statusOf(sliceView('a', 'ready', { verdict: 'unverified' })).label).toBe('Unverified')
+  expect(statusOf(sliceView('a', 'landed', { verdict: 'unverified' })).label).toBe('Landed, unverified')
+  expect(statusOf(sliceView('a', 'landed', { verdict: 'failed', waived: [] })).label).toBe('Landed, accepted')
+})

@@ -1,0 +1,137 @@
+import type { CheckName, CheckResult, Verdict } from '../../../src-main/contract/checks'
+import type { CandidateView, Role, SliceView } from '../../../src-main/contract/run'
+import { formatSize } from '../../ui/format'
+import type { Tone } from '../../ui/Mark'
+
+export const GROUPS = ['Needs you', 'Ready to commit', 'Working', 'Waiting', 'Landed', 'Dropped'] as const
+export type Group = (typeof GROUPS)[number]
+
+export interface SliceStatus {
+  group: Group
+  tone: Tone
+  /** The state in a word or two. */
+  label: string
+  /** What the list says beside the name. Null stands for the time at work. */
+  detail: string | null
+}
+
+export const ROLES: Record<Role, string> = {
+  implement: 'First attempt',
+  backfill: 'Writing tests',
+  codemod: 'Codemod',
+  person: 'Your turn',
+  retry: 'Retry',
+  repair: 'Repair',
+  widen: 'Wider scope',
+  replan: 'New approach',
+}
+
+export const VERDICTS: Record<Verdict, { tone: Tone; label: string }> = {
+  passed: { tone: 'ok', label: 'Passed' },
+  failed: { tone: 'bad', label: 'Failed' },
+  unverified: { tone: 'ask', label: 'Unverified' },
+  'already-failing': { tone: 'bad', label: 'Already failing' },
+  'could-not-run': { tone: 'bad', label: 'Could not run' },
+}
+
+export const CHECK_NAMES: Record<CheckName, string> = {
+  agent: 'Agent',
+  change: 'Change',
+  scope: 'Scope',
+  leftovers: 'Leftovers',
+  markers: 'Markers',
+  'tests-kept': 'Tests kept',
+  setup: 'Set-up',
+  build: 'Build',
+  lint: 'Lint',
+  verify: 'Tests',
+  done: 'Done',
+  critic: 'Critic',
+  commit: 'Commit',
+  conflict: 'Conflict',
+  suite: 'Suite',
+}
+
+export const CHECK_TONES: Record<CheckResult['status'], Tone> = {
+  passed: 'ok',
+  failed: 'bad',
+  warned: 'ask',
+  running: 'busy',
+}
+
+/** The candidate that was asked for, else the one that stands for the slice, needs a person or ranks first. */
+export function candidateOf(slice: SliceView, wanted: number | null = null): CandidateView {
+  const { candidates } = slice
+  const numbered = (number: number | null) => candidates.find((each) => each.number === number)
+  const found =
+    numbered(wanted) ??
+    candidates.find((each) => each.attention) ??
+    numbered(slice.chosen) ??
+    candidates.find((each) => each.rank === 1) ??
+    candidates[0]
+  if (!found) throw new Error(`The slice ${slice.id} has no candidate.`)
+  return found
+}
+
+export const awaitsPick = (slice: SliceView): boolean =>
+  slice.chosen === null && slice.candidates.length > 1 && (slice.state === 'ready' || slice.state === 'needs-you')
+
+const firstLine = (text: string | null): string => text?.split('\n', 1)[0] ?? ''
+
+function working(slice: SliceView): Pick<SliceStatus, 'label' | 'detail'> {
+  const { candidates, step, steps } = slice
+  if (slice.chosen === null && candidates.length > 1) {
+    const done = candidates.filter((each) => each.activity === 'idle').length
+    return { label: `Best of ${candidates.length}`, detail: `${done} of ${candidates.length} candidates done` }
+  }
+  const { activity } = candidateOf(slice)
+  if (activity === 'queued') return { label: 'Queued', detail: 'queued' }
+  if (activity === 'preparing') return { label: 'Setting up', detail: 'setting up' }
+  const role = slice.attempts.at(-1)?.role ?? 'implement'
+  if (role === 'implement' || role === 'person') return { label: 'Working', detail: null }
+  const name = ROLES[role]
+  if (step === 1) return { label: name, detail: name.toLowerCase() }
+  return { label: `${name}, attempt ${step} of ${steps}`, detail: `${name.toLowerCase()} · ${step} of ${steps}` }
+}
+
+export function statusOf(slice: SliceView): SliceStatus {
+  const { size } = candidateOf(slice)
+  const change = size && size.files > 0 ? formatSize(size) : 'no change'
+  if (slice.attention) {
+    const label = slice.attention.kind === 'stuck' ? 'Stuck' : 'Needs you'
+    return { group: 'Needs you', tone: 'ask', label, detail: firstLine(slice.attention.message) }
+  }
+  switch (slice.state) {
+    case 'needs-you': {
+      const { tone, label } =
+        slice.verdict && slice.verdict !== 'passed'
+          ? VERDICTS[slice.verdict]
+          : { tone: 'ask' as const, label: 'Needs you' }
+      const spent = slice.verdict === 'failed' && slice.steps > 1 && slice.step >= slice.steps
+      return { group: 'Needs you', tone, label: spent ? 'Out of repairs' : label, detail: firstLine(slice.reason) }
+    }
+    case 'ready': {
+      const ready = { group: 'Ready to commit', tone: 'ready' } as const
+      if (awaitsPick(slice)) return { ...ready, label: 'Pick one', detail: `${slice.candidates.length} candidates` }
+      if (slice.verdict === 'passed') return { ...ready, label: 'Passed', detail: change }
+      return { ...ready, label: 'Unverified', detail: `unverified · ${change}` }
+    }
+    case 'working':
+      return { group: 'Working', tone: 'busy', ...working(slice) }
+    case 'checking':
+      return { group: 'Working', tone: 'busy', label: 'Checking', detail: 'checking' }
+    case 'landing':
+      return { group: 'Working', tone: 'busy', label: 'Landing', detail: 'landing' }
+    case 'waiting': {
+      const detail = slice.waitingFor.length > 0 ? `after ${slice.waitingFor.join(', ')}` : firstLine(slice.reason)
+      return { group: 'Waiting', tone: 'dim', label: 'Waiting', detail: detail || 'queued' }
+    }
+    case 'landed': {
+      const how = slice.waived ? 'accepted' : slice.verdict === 'passed' ? null : 'unverified'
+      const label = how ? `Landed, ${how}` : 'Landed'
+      return { group: 'Landed', tone: 'ok', label, detail: how ? `${how} · ${change}` : change }
+    }
+    case 'dropped':
+      return { group: 'Dropped', tone: 'off', label: 'Dropped', detail: 'can be restored' }
+  }
+}
