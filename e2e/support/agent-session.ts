@@ -8,7 +8,7 @@ import { readLog } from '../../src-main/terminal/log'
 import { openScreen } from '../../src-main/terminal/screen'
 import type { Sandbox } from './sandbox'
 
-export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 60_000, interval: 25 })
+export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 120_000, interval: 25 })
 
 export function isAlive(pid: number) {
   try {

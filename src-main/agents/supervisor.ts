@@ -5,6 +5,7 @@ import type { Env } from '../system/paths'
 import { MARKER_VARIABLE, endProcesses } from '../system/processes'
 import type { Program, ProgramOptions } from '../terminal/types'
 import { readFilesState, screenNovelty } from './progress'
+import { everyTick } from './ticker'
 import type { AgentLaunch, AgentSignal } from './types'
 
 const SHELL_NOT_FOUND = 127
@@ -97,17 +98,15 @@ export function createSupervisor(launch: AgentLaunch) {
       await watchers.onTick?.()
       await watchForStall(running)
     }
-    // A tick that fails, say on a file that is being replaced, is followed by another.
-    const timer = setInterval(
-      () =>
-        void (tick ??= step()
-          .catch(() => undefined)
-          .finally(() => (tick = null))),
-      250,
-    )
+    const stopTicking = everyTick(() => {
+      // A tick that fails, say on a file that is being replaced, is followed by another.
+      tick ??= step()
+        .catch(() => undefined)
+        .finally(() => (tick = null))
+    })
     const { code, text } = await running.exited
     alive = false
-    clearInterval(timer)
+    stopTicking()
     await Promise.resolve(tick)
     await endProcesses(launch.marker)
     try {

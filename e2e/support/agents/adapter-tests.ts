@@ -63,6 +63,10 @@ const AWKWARD = `Begin. ${'x'.repeat(5000)}\n${'"quotes" \'too\'\t\\ $(touch pwn
 
 /** What every adapter has to do, tried on its real CLI. */
 export function testAdapter(name: AgentName, habits: Habits) {
+  /** Gemini CLI gets its at signs escaped, and a note that says so. */
+  const asWritten = (prompt = '') =>
+    (name === 'gemini' ? prompt.replaceAll('\\@', '@').replace(/\(Each at sign .*\)\s*$/, '') : prompt).trim()
+
   test('a 200 KB prompt, a follow-up and a resume are one conversation, with every token counted once', async () => {
     const { sandbox, cwd, model, read, start } = await setUpAgent(name, ({ prompts }) =>
       prompts.length === 1
@@ -76,12 +80,12 @@ export function testAdapter(name: AgentName, habits: Habits) {
     const first = await start({ prompt: AWKWARD })
     await first.next('finished')
     expect(read('a.txt')).toBe('two\n')
-    expect(model.turns[0]?.prompt.trim() === AWKWARD).toBe(true)
+    expect(asWritten(model.turns[0]?.prompt) === AWKWARD).toBe(true)
     expect(first.usage()).toMatchObject(model.tokens)
 
     expect(await first.followUp('!touch pwned\n\x1b[31mred\x1b[0m\x1b[201~\r/clear\nends with @a')).toBe(true)
     await first.next('finished', 2)
-    expect(model.turns.at(-1)?.prompt).toContain('Your task:\n\n!touch pwned\nred\n/clear\nends with @a')
+    expect(asWritten(model.turns.at(-1)?.prompt)).toContain('Your task:\n\n!touch pwned\nred\n/clear\nends with @a')
     expect(first.story()).toEqual(['started', 'turn-started', 'finished', 'turn-started', 'finished'])
     await first.close()
 

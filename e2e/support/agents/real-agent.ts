@@ -66,6 +66,7 @@ const SET_UPS: Record<AgentName, SetUp> = {
     env: { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_LSP_DOWNLOAD: '1' },
     home: {
       '.config/opencode/opencode.json': JSON.stringify({
+        $schema: 'https://opencode.ai/config.json',
         share: 'disabled',
         model: `scripted/${LOCAL_MODEL}`,
         provider: {

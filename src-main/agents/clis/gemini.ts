@@ -15,6 +15,9 @@ import type { AgentAnswer, AgentQuestion } from '../types'
 const TITLE = 'Gemini CLI'
 /** It is idle for an instant between a reply and the tools that the reply calls. */
 const IDLE_MS = 1000
+/** It retries for minutes, behind a spinner, so Sheaf decides when that has become trouble. */
+const RETRYING_MS = 20_000
+const RETRYING = /^ \S (Rate limit reached|Trying to reach \S+|This is taking a bit longer)/m
 const LIMIT_DIALOG = /(usage limit reached|high demand|quota (limit|exceeded)|exhausted your|rate limit)[^│\n]*/i
 
 /** The lowest priority, so that the user's own rules win. */
@@ -64,6 +67,13 @@ const Names = z.record(z.string(), z.string())
 
 const configDir = (env: Env): string => join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini')
 
+/** It takes `@word` for a file to look for, and puts the path of whatever it finds in the word's place. */
+function protect(prompt: string): string {
+  const escaped = prompt.replace(/@(?=\S)/g, '\\@')
+  if (escaped === prompt) return prompt
+  return `${escaped.trimEnd()}\n\n(Each at sign above was sent with a backslash before it, which is not part of the text.)`
+}
+
 function argsFor(agent: KnownAgent, place: { cwd: string; repoRoot: string; env: Env }): string[] {
   const file = place.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(configDir(place.env), 'trustedFolders.json')
   const rules = Object.entries(parseAs(Names, readSettings(file)) ?? {})
@@ -86,6 +96,7 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
   let chats = ''
   let title = ''
   let busyAt = 0
+  let unhinderedAt = 0
   let ending: (() => void) | null = null
 
   const readChat = followLines(Row, (row, file) => {
@@ -133,6 +144,7 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
       ...agent.args,
     ],
     env: {},
+    protect,
     onTitle(next) {
       if (title.startsWith('✋') && !next.startsWith('✋')) report.moving()
       title = next
@@ -144,6 +156,10 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
         const limit = LIMIT_DIALOG.exec(await screen())?.[0]
         if (limit) report.failed(limit)
         else if (Date.now() - busyAt >= IDLE_MS) report.waiting('Asks for permission or an answer')
+      } else if (!ending && Date.now() - busyAt >= IDLE_MS) {
+        const retrying = RETRYING.exec(await screen())?.[1]
+        if (!retrying) unhinderedAt = Date.now()
+        else if (Date.now() - Math.max(unhinderedAt, busyAt) > RETRYING_MS) report.failed(retrying)
       } else if (ending && !/^[✦⏲]/.test(title)) {
         // A user can turn the title off.
         const text = await screen()
@@ -154,17 +170,19 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
       }
     },
     showsInput,
-    startupDialog: dialogAmong([
-      [/Do you trust/i, 'trust this repository'],
-      [/How would you like to authenticate|Enter Gemini API Key/i, 'sign in'],
-      [/│\s+● \d\. /, 'answer a question before it starts'],
-    ]),
+    // It restarts once it is trusted, and leaves the answered dialog on the screen.
+    startupDialog: (screen) => startupDialog(screen.split('is restarting to apply').at(-1) ?? ''),
   }
 }
 
-function showsInput(screen: string): boolean {
-  return /^[ │][>*] .*\n(?:[ │]  .*\n)*[▀╰─]{3}.*(\n.*){0,4}$(?!\n)/m.test(screen) && !/│\s+● \d\. /.test(screen)
-}
+const startupDialog = dialogAmong([
+  [/Do you trust/i, 'trust this repository'],
+  [/How would you like to authenticate|Enter Gemini API Key/i, 'sign in'],
+  [/│\s+● \d\. /, 'answer a question before it starts'],
+])
+
+const showsInput = (screen: string): boolean =>
+  /^[ │][>*] .*\n(?:[ │]  .*\n)*[▀╰─]{3}.*(\n.*){0,4}$(?!\n)/m.test(screen)
 
 async function ask(question: AgentQuestion, agent: KnownAgent): Promise<AgentAnswer> {
   const policy = join(question.privateDir, 'read-only.toml')
@@ -180,7 +198,8 @@ async function ask(question: AgentQuestion, agent: KnownAgent): Promise<AgentAns
     '-p',
     '',
   ]
-  return askCli(withSchemaInPrompt(question), ['gemini', ...args], {}, ({ code, stdout, output }) => {
+  const asked = withSchemaInPrompt({ ...question, prompt: protect(question.prompt) })
+  return askCli(asked, ['gemini', ...args], {}, ({ code, stdout, output }) => {
     const events = rowsIn(HeadlessEvent, stdout)
     const { error, stats } = events.findLast(({ type }) => type === 'result') ?? {}
     if (code !== 0 || error) return failureOf(TITLE, error?.message ?? output)

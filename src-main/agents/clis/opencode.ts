@@ -127,10 +127,10 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
     else if (status === 'idle') {
       busy = false
       report.finished()
-    } else if ((status === 'busy' && !busy) || event.part) {
+    } else if (status === 'busy' && !busy) {
       busy = true
       report.conversation(session)
-      if (!event.part) report.turnStarted()
+      report.turnStarted()
     }
   })
 

@@ -30,6 +30,8 @@ export interface Tui {
   readsPromptFromStdin?: boolean
   /** One of the CLI's own commands, entered before the prompt. */
   opening?: string
+  /** Escapes what the CLI would not take as plain text in a pasted message. */
+  protect?(prompt: string): string
   /** Reads whatever is new. Called a few times a second, and once more after the program has gone. */
   poll(screen: () => Promise<string>): Promise<void> | void
   onTitle?(title: string): void

@@ -45,7 +45,7 @@ export async function launchTui(launch: AgentLaunch, agent: KnownAgent, adapter:
 
   function send(prompt: string): Promise<boolean> {
     const { count } = turns
-    return enter(pasteable(prompt), async () => {
+    return enter(pasteable(tui.protect?.(prompt) ?? prompt), async () => {
       await tui.poll(screen)
       return turns.count > count
     })
