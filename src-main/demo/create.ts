@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { cp, mkdir, mkdtemp, readFile, readdir, realpath, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
+import { messageOf, refuse } from '../contract/problem'
 import { shellQuote } from '../core/shell'
 import { openRepo } from '../git/repository'
 import { runGit } from '../git/runner'
@@ -72,11 +73,24 @@ async function commitEverything(dir: string, env: Env): Promise<void> {
   await runGit(place, ['commit', '--quiet', '--message', 'Open the shop'])
 }
 
-/** Makes a new copy of the sample monorepo in Sheaf's own folder, committed and ready to plan. */
-export async function createDemo(env: Env): Promise<{ dir: string; specPath: string }> {
+async function ownFolder(env: Env): Promise<string> {
   const demos = join(sheafHome(env), 'demos')
   await mkdir(demos, { recursive: true })
-  const dir = join(await realpath(await mkdtemp(join(demos, 'demo-'))), 'shop')
+  return join(await realpath(await mkdtemp(join(demos, 'demo-'))), 'shop')
+}
+
+async function emptyFolder(dir: string): Promise<string> {
+  const hint = 'Name a folder that is new or empty.'
+  await mkdir(dir, { recursive: true }).catch((error: unknown) =>
+    refuse('bad-folder', `The folder ${dir} cannot be made: ${messageOf(error)}`, hint),
+  )
+  if ((await readdir(dir)).length > 0) refuse('bad-folder', `The folder ${dir} is not empty.`, hint)
+  return realpath(dir)
+}
+
+/** Makes a new copy of the sample monorepo, committed and ready to plan: at `into`, or else in Sheaf's own folder. */
+export async function createDemo(env: Env, into?: string): Promise<{ dir: string; specPath: string }> {
+  const dir = await (into === undefined ? ownFolder(env) : emptyFolder(into))
   const specPath = join(dir, 'refactor.md')
   await cp(resourcePath('demo'), dir, { recursive: true })
   await writeUnpackable(dir)

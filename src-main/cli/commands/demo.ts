@@ -11,11 +11,13 @@ import { paint } from '../text'
 export default function demo(command: Command, cli: Cli): void {
   command
     .description('run a batch on a sample monorepo, with a scripted agent')
+    .option('--into <dir>', 'only put the sample there, to try your own batch on')
     // The demo asks nothing, but a script that passes --yes everywhere should not be refused.
     .addOption(yesOption().hideHelp())
-    .action(async () => {
+    .action(async ({ into }: { into?: string }) => {
       const env = await cli.env()
-      const { dir, specPath } = await createDemo(env)
+      const { dir, specPath } = await createDemo(env, into)
+      if (into !== undefined) return cli.result({ repo: dir }, `The sample is in ${dir}, with a spec in refactor.md.`)
       cli.print([
         `${paint('bold', 'This is the demo.')} The repository, its tests and the checks are real.`,
         'The agent is scripted: no model runs, and nothing goes over the network.',

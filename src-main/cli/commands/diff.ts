@@ -4,6 +4,7 @@ import type { RunView } from '../../contract/run'
 import { readRun } from '../../engine/store'
 import { changesBetween, patchBetween } from '../../git/changes'
 import type { Repo } from '../../git/repository'
+import { runGit } from '../../git/runner'
 import { resolveCommit } from '../../git/trees'
 import type { Cli } from '../context'
 import { runOption } from '../options'
@@ -62,8 +63,9 @@ export default function diff(command: Command, cli: Cli): void {
       const repo = await cli.repo()
       const [from, to] = await rangeOf(repo, readRun(repo, options.run ?? null).view, slice, options)
       const forPerson = process.stdout.isTTY && !cli.json
-      const flags = options.stat ? ['--no-patch', '--stat'] : forPerson ? [] : ['--binary']
-      const patch = await patchBetween(repo, from, to, flags)
+      const patch = options.stat
+        ? (await runGit(repo, ['diff-tree', '-r', '-M', '--stat', from, to])).stdout
+        : await patchBetween(repo, from, to, forPerson ? [] : ['--binary'])
       if (patch.length === 0)
         cli.progress(slice === undefined ? 'Nothing has landed.' : `${slice} has no saved changes.`)
       if (cli.json) {

@@ -3,8 +3,8 @@ import { DEFAULT_MODES } from '../../terminal/emulator'
 import { LEAVE_ALTERNATE, endsOnAlternateScreen } from '../../terminal/history'
 import type { Screen, Viewer } from '../../terminal/types'
 
-/** Keyboard protocols that a TUI may have turned on, and that would garble the shell's input afterwards. */
-const PLAIN_KEYS = '\x1b[<u\x1b[>4m'
+/** Keyboard protocols and theme reports that a TUI may have turned on, and that would garble the shell's input afterwards. */
+const PLAIN_KEYS = '\x1b[<u\x1b[>4m\x1b[?2031l'
 
 export interface StartupDialog {
   pane: string

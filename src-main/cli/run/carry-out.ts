@@ -24,7 +24,7 @@ function reportNothingToDo(cli: Cli, repo: Repo, plan: Plan): void {
   const { name, base } = plan
   const nothing = { suite: null, pause: null, usage: null, pullRequest: null, notices: [], slices: [] }
   const view = { name, repo: repo.root, base, branch: integrationBranch(name), state: 'finished' as const, ...nothing }
-  cli.result(runDocument(view), [...planLines(plan), '', 'There is nothing to do, so no run was made.'])
+  cli.result(runDocument(view), planLines(plan))
 }
 
 /** Prints the plan and, once it is approved, runs it. */

@@ -30,6 +30,6 @@ export async function decide(cli: Cli, decision: Decision): Promise<void> {
   }
   const { view } = readRun(repo, before.name)
   const flag = decision.run ? ` --run ${shellQuote(view.name)}` : ''
-  const next = view.state === 'finished' ? 'The run is finished.' : `\`sheaf resume${flag}\` carries on from here.`
+  const next = `\`sheaf resume${flag}\` carries on from here.`
   cli.result(runDocument(view), [decision.outcome(sliceNamed(view, id)), next])
 }
