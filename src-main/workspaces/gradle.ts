@@ -45,10 +45,19 @@ function projectsOf(root: string, settings: string): { dirs: Map<string, string>
 }
 
 function edgesOf(script: string, dirs: ReadonlyMap<string, string>, byAccessor: ReadonlyMap<string, string>): Edge[] {
-  return [...script.matchAll(USE)].flatMap(({ 1: path, 2: accessor = '', index }) => {
-    const dir = path ? dirs.get(absolute(inner(path))) : byAccessor.get(foldKey(accessor))
-    const configuration = /\w+/.exec(script.slice(script.lastIndexOf('\n', index) + 1, index))?.[0] ?? ''
-    return dir === undefined ? [] : { dir, soft: /test/i.test(configuration) }
+  /** For each open block, whether it is for tests, as `commonTest { ... }` is. */
+  const blocks: boolean[] = []
+  return script.split('\n').flatMap((line) => {
+    const isForTests = /test/i.test(line.replace(/\bprojects?[.(].*/, ''))
+    const soft = isForTests || blocks.includes(true)
+    for (const brace of line.match(/[{}]/g) ?? []) {
+      if (brace === '{') blocks.push(isForTests)
+      else blocks.pop()
+    }
+    return [...line.matchAll(USE)].flatMap(([, path, accessor = '']) => {
+      const dir = path ? dirs.get(absolute(inner(path))) : byAccessor.get(foldKey(accessor))
+      return dir === undefined ? [] : { dir, soft }
+    })
   })
 }
 

@@ -55,19 +55,28 @@ function builder(tree: Tree, root: Root, manager: Manager, edges: ReadonlyMap<st
     postOrder(root.members.keys(), (dir) => needs(dir, true)),
     (dir) => needs(dir, false),
   )
-  const built = new Set(all.filter((dir) => scriptOf(root.members.get(dir) ?? {}, 'build')))
+  const scriptFor = (manifest: Table = {}) => ['build', 'compile'].find((name) => scriptOf(manifest, name))
+  const built = all.flatMap((dir) => {
+    const script = scriptFor(root.members.get(dir))
+    return script ? { dir, script } : []
+  })
   const lacksEntry = (dir: string): boolean => {
     const entry = text(root.members.get(dir)?.main) ?? ''
     return /^(\.\/)?(dist|lib|build|out)\//.test(entry) && !tree.has(resolveIn(dir, entry))
   }
-  const buildsAtRoot = built.size === 0 && scriptOf(root.manifest, 'build') !== undefined && all.some(lacksEntry)
+  const rootScript = scriptFor(root.manifest)
+  const builtByRoot = all.filter((dir) => !scriptFor(root.members.get(dir)) && lacksEntry(dir))
   const direct = new Map(all.map((dir) => [dir, needs(dir, true)]))
   return (dirs: readonly string[]): string | null => {
-    if (built.size === 0) return buildsAtRoot ? runScript(manager, 'build', [root.dir]) : null
     const needed = new Set(dirs)
     for (const dir of needed) for (const next of direct.get(dir) ?? []) needed.add(next)
-    const ordered = [...built].filter((dir) => needed.has(dir))
-    return runScript(manager, 'build', ordered)
+    if (rootScript && builtByRoot.some((dir) => needed.has(dir))) return runScript(manager, rootScript, [root.dir])
+    const runs: { script: string; dirs: string[] }[] = []
+    for (const { dir, script } of built.filter((member) => needed.has(member.dir))) {
+      if (runs.at(-1)?.script !== script) runs.push({ script, dirs: [] })
+      runs.at(-1)?.dirs.push(dir)
+    }
+    return allOf(runs.map((run) => runScript(manager, run.script, run.dirs)))
   }
 }
 
@@ -97,15 +106,15 @@ async function projectOf(
     name: text(manifest.name) ?? lastName(dir === '.' ? 'root' : dir),
   }))
   const loose = root.members.has(root.dir) ? [] : (testsIn.get(root.dir) ?? [])
-  const outside = testsByPackage(loose, runner ? named : [])
+  const outside = testsByPackage(local(loose), runner ? named : [])
 
   const packages = named.map(({ dir, manifest, name }): Package => {
     const script = scripts.get(dir)
-    const others = outside.get(dir) ?? []
+    const others = outside.get(dir)
     const byRunner =
       dir === root.dir
         ? !script && testsIn.has(dir) && runner?.all
-        : runner?.command(relativeTo(root.dir, dir), script ? [] : local(testsIn.get(dir)), local(others))
+        : runner?.command(relativeTo(root.dir, dir), script ? [] : local(testsIn.get(dir)), others?.files ?? [])
     const ownScript = testScriptOf(manifest)
     const lints = LINT_SCRIPTS.flatMap((names) => names.find((lint) => scriptOf(manifest, lint)) ?? [])
     return {
@@ -115,7 +124,7 @@ async function projectOf(
       build: build([dir]),
       lint: allOf(lints.map((lint) => runScript(manager, lint, [dir]))),
       verify: allOf([script ? runScript(manager, script, [dir]) : null, atRoot(byRunner || null)]),
-      outsideTests: others,
+      outsideTests: others?.places.map((place) => joinPath(root.dir, place)),
       futureVerify:
         (ownScript || dir === root.dir ? null : atRoot(runner?.future(relativeTo(root.dir, dir)))) ??
         runScript(manager, ownScript ?? 'test', [dir]),
@@ -146,9 +155,9 @@ async function projectOf(
       rootSuite ?? (usesRunner ? atRoot(runner?.all) : null),
       ...(rootSuite && reachesPackages ? [] : everyScript),
     ]),
-    suiteBuild: build([...root.members.keys()]),
+    suiteBuild: build(packages.filter(({ verify }) => verify || loose.length > 0).map(({ dir }) => dir)),
     rootVerify: runner
-      ? atRoot(runner.command(null, [], local(outside.get(undefined))))
+      ? atRoot(runner.command(null, [], outside.get(undefined)?.files ?? []))
       : loose.length > 0
         ? rootSuite
         : null,

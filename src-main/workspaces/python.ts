@@ -9,7 +9,7 @@ import { shellQuote } from '../core/shell'
 import { type Project, table, texts } from './manifests'
 import { testsByPackage } from './outside-tests'
 import { type PythonManifest, normalName, readPythonManifests } from './python-manifests'
-import { type Tree, filesByDir, isAside, memberTest, pathFrom } from './tree'
+import { type Tree, filesByDir, isAside, memberTest } from './tree'
 
 /** Packages that share one environment, and one root from which tests run. */
 interface Root {
@@ -89,14 +89,12 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
   const namesPytest = (manifest: PythonManifest | undefined): boolean =>
     manifest !== undefined &&
     (configuresPytest(manifest) || manifest.requires.some(({ name }) => name.startsWith('pytest')))
-  const tops = distinct([
-    '.',
-    ...roots.filter(({ members }) => members.length !== 1).map(({ manifest }) => manifest.dir),
-  ])
-  const outside = testsByPackage(
-    tops.flatMap((dir) => testsIn.get(dir) ?? []).filter((test) => /(^|\/)tests?\//.test(test)),
-    everyone.filter(({ dir }) => !tops.includes(dir)).map(({ dir, name = '' }) => ({ dir, name })),
-  )
+  const looseIn = (top: string, owners: readonly PythonManifest[]) =>
+    testsByPackage(
+      (testsIn.get(top) ?? []).map((test) => relativeTo(top, test)),
+      owners.filter(({ dir }) => dir !== top).map(({ dir, name = '' }) => ({ dir, name })),
+    )
+  const aboveAll = looseIn('.', everyone)
 
   /** With no environment of its own, Python would import whichever copy is installed, such as the user's checkout. */
   function importPath(dirs: readonly string[]): string {
@@ -107,62 +105,57 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
     return `export PYTHONPATH=${folders.map((dir) => (dir === '.' ? '"$PWD"' : `"$PWD"/${shellQuote(dir)}`)).join(':')} && `
   }
 
+  function runnerOf(member: PythonManifest, root: Root): { whole: string; some: string } {
+    const { dir } = member
+    const own = testsIn.get(dir) ?? []
+    const sampled = own.flatMap((test) => samples.get(test) ?? [])
+    const isUnittest =
+      ![member, root.manifest, manifests.get('.')].some(namesPytest) &&
+      sampled.length > 0 &&
+      sampled.every((source) => /\bunittest\b/.test(source) && !/\bpytest\b|^def test/m.test(source))
+    if (isUnittest) {
+      const folder = relativeTo(dir, commonDir(own.map(parentOf)))
+      const isPackage = folder !== '.' && tree.has(`${joinPath(dir, folder)}/__init__.py`)
+      return { whole: `unittest discover -s ${pathWord(folder)}${isPackage ? ' -t .' : ''}`, some: 'unittest' }
+    }
+    const nested = everyone.filter((other) => other.dir !== dir && isInside(dir, other.dir) && testsIn.has(other.dir))
+    const ignored = nested.map((other) => `--ignore=${shellQuote(relativeTo(dir, other.dir))}`)
+    // Without the dot, `testpaths` of a configuration further up could choose the tests.
+    return { whole: ['pytest', ...(configuresPytest(member) ? [] : ['.']), ...ignored].join(' '), some: 'pytest' }
+  }
+
   const projects = roots.map((root): Project => {
     const { setup, python, isolated, lockfiles } = environmentOf(tree, root)
+    const top = isolated ? root.manifest.dir : '.'
+    const outside = isolated ? looseIn(top, root.members) : aboveAll
+    const run = (member: string, dir: string, words: string): string =>
+      `${isolated ? '' : importPath([member])}${inDir(dir, `${python} -m ${words}`)}`
+    const suite: (string | null)[] = []
     const packages = root.members.map((member): Package => {
       const { dir, name = dir } = member
-      const own = testsIn.get(dir) ?? []
-      const others = outside.get(dir) ?? []
-      const sampled = [...own, ...others].flatMap((test) => samples.get(test) ?? [])
-      const isUnittest =
-        ![member, root.manifest, manifests.get('.')].some(namesPytest) &&
-        sampled.length > 0 &&
-        sampled.every((source) => /\bunittest\b/.test(source) && !/\bpytest\b|^def test/m.test(source))
-      const nested = everyone.filter((other) => other.dir !== dir && isInside(dir, other.dir) && testsIn.has(other.dir))
-      const folder = relativeTo(dir, commonDir(own.map(parentOf)))
-      const runner = isUnittest
-        ? `unittest discover -s ${pathWord(folder)}${folder !== '.' && tree.has(`${joinPath(dir, folder)}/__init__.py`) ? ' -t .' : ''}`
-        : [
-            'pytest',
-            ...(configuresPytest(member) ? [] : ['.']),
-            ...nested.map((other) => `--ignore=${shellQuote(relativeTo(dir, other.dir))}`),
-          ].join(' ')
-      const prefix = isolated ? '' : importPath([dir])
-      const inside = prefix + inDir(dir, `${python} -m ${runner}`)
-      const paths = others.map((test) => (isolated ? pathWord(pathFrom(root.manifest.dir, test)) : pathWord(test)))
-      const beside =
-        prefix +
-        inDir(
-          isolated ? root.manifest.dir : '.',
-          `${python} -m ${isUnittest ? 'unittest' : 'pytest'} ${paths.join(' ')}`,
-        )
+      const { whole, some } = runnerOf(member, root)
+      const places = outside.get(dir)?.places ?? []
+      const inside = testsIn.has(dir) ? run(dir, dir, whole) : null
+      const beside = places.length > 0 ? run(dir, top, `${some} ${places.map(pathWord).join(' ')}`) : null
+      // A package at the top runs all the tests there.
+      suite.push(inside, edges.has(top) ? null : beside)
       return {
         name,
         dir,
         edges: edges.get(dir) ?? [],
         build: null,
         lint: null,
-        verify: allOf([own.length > 0 ? inside : null, others.length > 0 ? beside : null]),
-        futureVerify: inside,
-        outsideTests: others,
+        verify: allOf([inside, beside]),
+        futureVerify: run(dir, dir, whole),
+        outsideTests: places.map((place) => joinPath(top, place)),
       }
     })
-    const rest = (outside.get(undefined) ?? []).filter(
-      (test) => isolated && !root.manifest.name && isInside(root.manifest.dir, test),
-    )
-    const rootVerify =
-      rest.length > 0
-        ? inDir(
-            root.manifest.dir,
-            `${python} -m pytest ${rest.map((test) => pathWord(relativeTo(root.manifest.dir, test))).join(' ')}`,
-          )
-        : null
-    const suite = allOf([...packages.map(({ verify }) => verify), rootVerify])
-    return { packages, setup: setup && inDir(root.manifest.dir, setup), suite, rootVerify, lockfiles }
+    const rest = isolated && !edges.has(top) ? outside.get(undefined)?.files : undefined
+    const rootVerify = rest ? run(top, top, `pytest ${rest.map(pathWord).join(' ')}`) : null
+    return { packages, setup: setup && inDir(top, setup), suite: allOf([...suite, rootVerify]), rootVerify, lockfiles }
   })
-  const unclaimed =
-    edges.has('.') || projects.some(({ rootVerify }) => rootVerify) ? [] : (outside.get(undefined) ?? [])
-  if (unclaimed.length === 0) return projects
+  const unclaimed = aboveAll.get(undefined)?.files
+  if (!unclaimed || edges.has('.') || roots.some(({ manifest }) => manifest.dir === '.')) return projects
   const rootVerify = `${importPath([...edges.keys()])}python3 -m pytest ${unclaimed.map(pathWord).join(' ')}`
   return [...projects, { rootVerify, suite: rootVerify }]
 }

@@ -15,7 +15,7 @@ import { commitTemplate } from './commit-style'
 import { alphabetically, compareText, distinct, sum } from './lists'
 import { type Group, arrange } from './order'
 import { type Division, divide } from './parts'
-import { isCode, isGenerated, isMigration } from './path-kinds'
+import { isCode, isGenerated, isMigration, isVendored } from './path-kinds'
 import type { Facts, Part, Spec } from './types'
 import { noTests, warningsOf } from './warnings'
 
@@ -41,7 +41,7 @@ function partsWithWork(spec: Spec, division: Division, facts: Facts): Part[] {
     if (part.spec || merged.has(part)) return part.files.length > 0 || (part.spec?.paths.length ?? 0) > 0
     const affected = part.files.filter((file) => facts.affected.has(file))
     if (isBounded || affected.length === 0) return affected.length > 0
-    return division.byDirectory ? !hasCode || affected.some(isCode) : part.packages.length > 0
+    return division.byDirectory ? !hasCode || affected.some((file) => isCode(file) && !isVendored(file)) : part.packages.length > 0
   })
 }
 

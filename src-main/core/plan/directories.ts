@@ -1,13 +1,15 @@
 import { isTestFile } from '../file-kinds'
-import { isInside } from '../ownership'
 import { joinPath, lastName, nearest, parentOf, relativeTo } from './globs'
 import { groupBy } from './lists'
-import { isSource } from './path-kinds'
+import { isSource, isVendored } from './path-kinds'
 import { foldKey } from './suggest'
 
 /** Folders that only hold the real units of a code base. */
 const CONTAINER = /^(src|source|lib|libs|app|apps|pkg|internal|cmd|packages|modules|services|features)$/
-const TEST_DIR = /^(tests?|__tests__|specs?)$/
+export const TEST_DIR = /^(tests?|__tests__|specs?)$/
+
+const isProduct = (path: string): boolean =>
+  isSource(path) && !isVendored(path) && !/^(examples?|samples?|docs?|website|bench(marks?)?|scripts)\//.test(path)
 
 const childOf = (dir: string, file: string): string => {
   const [name, ...below] = relativeTo(dir, file).split('/')
@@ -16,13 +18,13 @@ const childOf = (dir: string, file: string): string => {
 
 /** The directories into which the files of one package divide, `top` among them. */
 export function directoriesOf(top: string, files: readonly string[]): string[] {
-  const sources = files.filter(isSource).length
+  const sources = files.filter(isProduct).length
   const divide = (dir: string, inside: readonly string[]): string[] => {
     const children = [...groupBy(inside, (file) => childOf(dir, file))].filter(([child]) => child !== dir)
     const below = children.flatMap(([child, held]) => {
       if (TEST_DIR.test(lastName(child))) return dir === top || lastName(dir) === 'src' ? [child] : []
       const isContainer = CONTAINER.test(lastName(child)) && (dir === top || lastName(dir) === 'src')
-      return isContainer || held.filter(isSource).length > sources * 0.75 ? divide(child, held) : [child]
+      return isContainer || held.filter(isProduct).length > sources * 0.75 ? divide(child, held) : [child]
     })
     return [dir, ...below]
   }
@@ -62,7 +64,7 @@ export function coveredDirs(
       .findLast(Boolean)
     const namesakes = bySubject.get(subjectOf(test))?.map(dirOf)
     const dir = mirrored ?? only(byName.get(subjectOf(test))) ?? only(namesakes) ?? mostImported?.[0]
-    if (dir !== undefined && !(isInside(dir, test) && dir === home)) covered.set(test, dir)
+    if (dir !== undefined) covered.set(test, dir)
   }
   return covered
 }

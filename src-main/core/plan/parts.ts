@@ -44,7 +44,7 @@ function foundParts({ files, workspace, testImports }: Facts): Pick<Division, 'p
   const claims = [...parts.values()].map((part) => claim(dirGlob(part.dir), part))
   for (const [test, dir] of tests) {
     const part = parts.get(dir)
-    if (part) claims.push(claim(literalGlob(test), part))
+    if (part) claims.push(claim(test.endsWith('/') ? dirGlob(test.slice(0, -1)) : literalGlob(test), part))
   }
   return { parts: [...parts.values()], claims }
 }
@@ -140,7 +140,7 @@ export function divide(spec: Spec, facts: Facts): Division {
   const claims = asked.reduce((all, { part, globs }) => take(all, part, globs, facts.files), found.claims)
   const ownerOf = ownerLookup(claims)
 
-  const packageAt = new Map(packages.flatMap((pkg) => [pkg.dir, ...(pkg.outsideTests ?? [])].map((at) => [at, pkg])))
+  const packageAt = new Map(packages.flatMap((pkg) => [pkg.dir, ...(pkg.outsideTests ?? [])].map((at) => [at.replace(/\/$/, ''), pkg])))
   for (const [part, files] of groupBy(facts.files, ownerOf)) if (part) part.files = files
   for (const part of parts) {
     const places = part.spec?.paths.length ? [...part.files, ...(part.files.length > 0 ? [] : [part.dir])] : [part.dir]

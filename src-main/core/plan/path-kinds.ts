@@ -8,6 +8,8 @@ export const isCode = (path: string): boolean => SOURCE.test(path) && !TOOLING.t
 
 export const isSource = (path: string): boolean => isCode(path) && !isTestFile(path)
 
+export const isVendored = (path: string): boolean => /^(vendor|third[-_]party|node_modules|dist)\//.test(path)
+
 export const isMigration = (path: string): boolean =>
   !isTestFile(path) && /(^|\/)((db[-_])?migrations?|db\/migrate|db\/changelog|alembic\/versions)\//i.test(path)
 

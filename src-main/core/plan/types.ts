@@ -56,7 +56,7 @@ export interface Package extends Commands {
   name: string
   dir: string
   edges: Edge[]
-  /** Test files outside its directory that are its own. */
+  /** Tests outside its directory that are its own: files, or folders with a slash at the end. */
   outsideTests?: string[]
   /** With no `verify`: the command that would run its tests once it has some. */
   futureVerify?: string | null

@@ -10,6 +10,7 @@ import { someOf } from './suggest'
 import type { Facts, Spec } from './types'
 
 const MANY_SLICES = 30
+const NO_LOGIC = /\.(png|jpe?g|gif|svg|ico|css|txt|rst|snap)$/
 
 const UNTESTED = {
   hold: 'Its result will wait for you. Set `verify`, or `untested: backfill`.',
@@ -29,7 +30,7 @@ function aboutSlices(plan: Plan, groups: readonly Group[], spec: Spec, facts: Fa
   return plan.slices.flatMap(({ id, verify, done }) => {
     const parts = byId.get(id)?.parts ?? []
     const touched = parts.flatMap(({ files }) =>
-      files.filter((file) => facts.affected.has(file) && !isTestFile(file) && !isManifest(file)),
+      files.filter((file) => facts.affected.has(file) && !isTestFile(file) && !NO_LOGIC.test(file) && !isManifest(file)),
     )
     const warnings: Warning[] = RISKS.flatMap(({ name, what, test }) => {
       const path = touched.find(test)
