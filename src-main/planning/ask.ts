@@ -118,6 +118,7 @@ export async function askForPlan(repo: Repo, request: PlanRequest): Promise<Prop
         agent,
         role: 'plan',
         cwd,
+        repoRoot: repo.mainRoot,
         env: { ...env, SHEAF_ATTEMPT: String(attempt) },
         privateDir,
         prompt: `${promptFor(planned, agent, request, rejected)}\n`,

@@ -10,7 +10,7 @@ import { splitSpec } from './text'
 
 type Where = Spec['where']
 
-const OLLAMA = 'http://localhost:11434'
+export const OLLAMA = 'http://localhost:11434'
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
 /** Timers overflow a little above this. */
 const MAX_DURATION_MS = 24 * 24 * 3_600_000
@@ -56,6 +56,16 @@ function toAgent(setting: AgentSetting, at: string): AgentChoice {
       'bad-value',
       `${at}: \`local\` is not an http address.`,
       `Write true for Ollama, or a URL such as ${OLLAMA}.`,
+    )
+  }
+  if (url && use === 'gemini') {
+    refuse('bad-value', `${at}: gemini cannot use a \`local\` model.`, 'Use claude, codex or opencode with it.')
+  }
+  if (url && model === null) {
+    refuse(
+      'bad-value',
+      `${at}: \`local\` needs a \`model\`.`,
+      'Add one that the server has. `sheaf doctor` lists them.',
     )
   }
   return {

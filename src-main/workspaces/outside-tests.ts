@@ -30,7 +30,9 @@ export function testsByPackage(
   const found = tests.map((test) => {
     const names = test.split('/')
     if (names.length > 1 && !TEST_DIR.test(names[0] ?? '')) return { test, place: test, dir: undefined }
-    const at = names.findIndex((name, index) => index < names.length - 1 && !TEST_DIR.test(name) && called(foldKey(name)))
+    const at = names.findIndex(
+      (name, index) => index < names.length - 1 && !TEST_DIR.test(name) && called(foldKey(name)),
+    )
     if (at >= 0) return { test, place: `${names.slice(0, at + 1).join('/')}/`, dir: called(foldKey(names[at] ?? '')) }
     return { test, place: test, dir: called(subjectOf(test)) ?? called(foldKey(lastName(test).split('.')[0] ?? '')) }
   })

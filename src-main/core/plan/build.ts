@@ -41,7 +41,9 @@ function partsWithWork(spec: Spec, division: Division, facts: Facts): Part[] {
     if (part.spec || merged.has(part)) return part.files.length > 0 || (part.spec?.paths.length ?? 0) > 0
     const affected = part.files.filter((file) => facts.affected.has(file))
     if (isBounded || affected.length === 0) return affected.length > 0
-    return division.byDirectory ? !hasCode || affected.some((file) => isCode(file) && !isVendored(file)) : part.packages.length > 0
+    return division.byDirectory
+      ? !hasCode || affected.some((file) => isCode(file) && !isVendored(file))
+      : part.packages.length > 0
   })
 }
 

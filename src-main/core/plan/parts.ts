@@ -140,7 +140,9 @@ export function divide(spec: Spec, facts: Facts): Division {
   const claims = asked.reduce((all, { part, globs }) => take(all, part, globs, facts.files), found.claims)
   const ownerOf = ownerLookup(claims)
 
-  const packageAt = new Map(packages.flatMap((pkg) => [pkg.dir, ...(pkg.outsideTests ?? [])].map((at) => [at.replace(/\/$/, ''), pkg])))
+  const packageAt = new Map(
+    packages.flatMap((pkg) => [pkg.dir, ...(pkg.outsideTests ?? [])].map((at) => [at.replace(/\/$/, ''), pkg])),
+  )
   for (const [part, files] of groupBy(facts.files, ownerOf)) if (part) part.files = files
   for (const part of parts) {
     const places = part.spec?.paths.length ? [...part.files, ...(part.files.length > 0 ? [] : [part.dir])] : [part.dir]

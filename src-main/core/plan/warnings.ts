@@ -30,7 +30,9 @@ function aboutSlices(plan: Plan, groups: readonly Group[], spec: Spec, facts: Fa
   return plan.slices.flatMap(({ id, verify, done }) => {
     const parts = byId.get(id)?.parts ?? []
     const touched = parts.flatMap(({ files }) =>
-      files.filter((file) => facts.affected.has(file) && !isTestFile(file) && !NO_LOGIC.test(file) && !isManifest(file)),
+      files.filter(
+        (file) => facts.affected.has(file) && !isTestFile(file) && !NO_LOGIC.test(file) && !isManifest(file),
+      ),
     )
     const warnings: Warning[] = RISKS.flatMap(({ name, what, test }) => {
       const path = touched.find(test)

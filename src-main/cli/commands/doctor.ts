@@ -1,0 +1,19 @@
+import type { Command } from 'commander'
+import { diagnose } from '../../planning/doctor'
+import type { Cli } from '../context'
+import { counted, paint, table } from '../text'
+
+const MARKS = { ok: paint('green', 'ok'), note: paint('yellow', 'note'), problem: paint('red', 'problem') }
+
+export default function doctor(command: Command, cli: Cli): void {
+  command.description('check git, agents, local models, build tools, gh, the remote and the disk').action(async () => {
+    const checks = await diagnose(process.cwd(), await cli.env())
+    const rows = checks.flatMap(({ status, name, detail, hint }) => [
+      [MARKS[status], name, detail],
+      ...(hint ? [['', '', paint('dim', hint)]] : []),
+    ])
+    const problems = checks.filter(({ status }) => status === 'problem').length
+    const verdict = problems === 0 ? 'Nothing stands in the way of a run.' : `${counted(problems, 'problem')} to fix.`
+    cli.result({ ok: problems === 0, checks }, [...table(rows), '', verdict])
+  })
+}

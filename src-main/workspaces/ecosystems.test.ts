@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest'
+import { npmPackage, planner } from '../../e2e/support/planning'
+
+const planOf = async (files) => (await planner(files)).plan()
+
+test('Cargo: members by glob and by path, inherited, renamed and patched dependencies', async () => {
+  const crate = (name, rest = '') => `[package]\nname = "${name}"\n${rest}`
+  const { edges, slice, suite, ids } = await planOf({
+    'Cargo.toml': `[workspace]\nmembers = ["crates/*"]\nexclude = ["crates/old"]\n[workspace.dependencies]\ncore = { path = "crates/core" }\n[patch.crates-io]\nkit = { path = "crates/kit" }`,
+    'crates/core/Cargo.toml': crate('core', '[dev-dependencies]\nkit = "1"'),
+    'crates/core/src/lib.rs': '#[tokio::test]\nasync fn works() {}',
+    'crates/kit/Cargo.toml': crate(
+      'kit',
+      `[dependencies]\ncore.workspace = true\n[target.'cfg(unix)'.build-dependencies]\ng = { package = "gen", path = "../../tools/gen" }`,
+    ),
+    'crates/kit/tests/all.rs': '',
+    'crates/old/Cargo.toml': crate('old'),
+    'tools/gen/Cargo.toml': crate('gen'),
+    'tools/gen/src/lib.rs': '',
+  })
+  expect(edges).toEqual({ 'crates/core': ['crates/kit'], 'crates/kit': ['crates/core', 'tools/gen'], 'tools/gen': [] })
+  expect(ids).toEqual(['core', 'gen', 'kit'])
+  expect(slice.core.verify).toBe('cargo test --manifest-path ./crates/core/Cargo.toml')
+  expect([slice.gen.verify, suite]).toEqual([null, 'cargo test --workspace'])
+})
+
+test('Go: modules without go.work, where a cycle through tests only is no cycle', async () => {
+  const { edges, slice, ids } = await planOf({
+    'go.mod':
+      'module x.io/m // the root\n\nrequire (\n\tx.io/m/sdk v1.0.0\n\tother.io/y v1.0.0 // indirect\n)\nreplace x.io/m/sdk => ./sdk\n',
+    'm.go': 'package m',
+    'm_test.go': 'package m\nimport "x.io/m/sdk/fake"',
+    'sdk/go.mod': 'module "x.io/m/sdk"\r\nrequire x.io/m v1.0.0\r\nreplace (\r\n\tx.io/m v1.0.0 => ../\r\n)\r\n',
+    'sdk/sdk.go': 'package sdk\nimport (\n\tm "x.io/m"\n)',
+    '.tools/go.mod': 'module tools',
+    'sdk/testdata/go.mod': 'module sample',
+  })
+  expect(edges).toEqual({ '.': ['sdk'], sdk: ['.'] })
+  expect(ids).toEqual(['root', 'sdk'])
+  expect([slice.root.verify, slice.sdk.verify]).toEqual(['go test -v ./...', null])
+})
+
+test('Go: go.work decides the members, and an import is an edge without a require', async () => {
+  const { edges } = await planOf({
+    'go.work': 'go 1.22\nuse (\n\t./a\n\t./b\n\t// ./c\n)',
+    'a/go.mod': 'module x.io/a',
+    'b/go.mod': 'module x.io/b',
+    'b/b.go': 'package b\nimport "x.io/a/deep"\n',
+    'c/go.mod': 'module x.io/c',
+  })
+  expect(edges).toEqual({ a: [], b: ['a'] })
+})
+
+test('uv: a virtual root, a cycle through an extra, and tests at the root', async () => {
+  const { edges, slice, ids, setup } = await planOf({
+    'pyproject.toml':
+      '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/old"]\n[dependency-groups]\ntest = ["pytest>=8"]',
+    'libs/acme_core/pyproject.toml':
+      '[project]\nname = "Acme.Core"\n[project.optional-dependencies]\nall = ["acme-web"]',
+    'libs/web/pyproject.toml': '[project]\nname = "acme-web"\ndependencies = ["acme_core[x]>=1; python_version>\'3\'"]',
+    'libs/web/tests/test_web.py': '',
+    'libs/old/pyproject.toml': '[project]\nname = "old"',
+    'tests/core/test_sum.py': '',
+  })
+  expect(edges).toEqual({ 'libs/acme_core': ['libs/web'], 'libs/web': ['libs/acme_core'] })
+  expect([ids, setup]).toEqual([['acme_core', 'web'], 'uv sync --all-packages --group test'])
+  expect(slice.acme_core).toMatchObject({
+    paths: ['libs/acme_core/**', 'tests/core/**'],
+    verify: 'uv run --all-packages --group test python -m pytest tests/core/',
+  })
+})
+
+test('Poetry, plain pyproject and setup.py, which import from the slot rather than from an installed copy', async () => {
+  const { edges, slice } = await planOf({
+    'app/pyproject.toml': '[tool.poetry]\nname = "app"\n[tool.poetry.dependencies]\nshared = { path = "../lib" }',
+    'app/tests/test_app.py': 'def test_it(): pass',
+    'lib/pyproject.toml': '[project]\nname = "lib"\ndependencies = ["old"]',
+    'lib/src/lib/__init__.py': '',
+    'lib/tests/test_lib.py': 'import unittest',
+    'old/setup.py': 'from setuptools import setup\nsetup(name="old", install_requires=["six[a]>=1,<2"])',
+  })
+  expect(edges).toEqual({ app: ['lib'], lib: ['old'], old: [] })
+  expect(slice.app.verify).toBe('cd app && poetry run python -m pytest .')
+  expect(slice.lib.verify).toBe(
+    'export PYTHONPATH="$PWD"/lib/src:"$PWD"/old && cd lib && python3 -m unittest discover -s tests',
+  )
+})
+
+test('Maven: nested aggregators and inherited dependencies, and dependencyManagement is no edge', async () => {
+  const uses = (name) =>
+    `<dependencies><dependency><groupId>\${project.groupId}</groupId><artifactId>${name}</artifactId></dependency></dependencies>`
+  const pom = (name, parent, rest = '') =>
+    `<?xml version="1.0"?><project xmlns="urn:pom"><parent><groupId>x</groupId><artifactId>${parent}</artifactId></parent><artifactId>${name}</artifactId>${rest}</project>`
+  const { edges, slice } = await planOf({
+    'pom.xml': pom(
+      'top',
+      'outside',
+      `<modules><module>core</module><module>ext</module><!-- <module>old</module> --></modules><dependencyManagement>${uses('web')}</dependencyManagement>`,
+    ),
+    'core/pom.xml': pom('core', 'top'),
+    'ext/pom.xml': pom('ext', 'top', `<modules><module>web/pom.xml</module></modules>${uses('core')}`),
+    'ext/web/pom.xml': pom('web', 'ext'),
+    'ext/web/src/test/java/WebTest.java': '',
+    'old/pom.xml': pom('old', 'top'),
+  })
+  expect(edges).toEqual({ core: [], 'ext/web': ['core'] })
+  expect([slice.web.verify, slice.core.verify]).toEqual(['mvn -B -pl ext/web -am test', null])
+})
+
+test('Gradle: both languages, moved projects, accessors, test blocks and computed projects', async () => {
+  const { edges, slice, ids, warned } = await planOf({
+    gradlew: '',
+    'settings.gradle.kts':
+      'include(\n  ":core",\n  "libs:test-kit",\n)\ninclude \'web\' // include("old")\nproject(":web").projectDir = file("apps/web")\nnames.forEach { include(it) }',
+    'core/build.gradle.kts': 'sourceSets {\n  commonTest {\n    implementation(projects.libs.testKit)\n  }\n}',
+    'libs/test-kit/build.gradle': "dependencies { api project(':core') }",
+    'apps/web/build.gradle': "/* project(':libs:test-kit') */ dependencies { implementation project(path: ':core') }",
+    'apps/web/src/test/kotlin/WebTest.kt': '',
+  })
+  expect(edges).toEqual({ 'apps/web': ['core'], core: ['libs/test-kit'], 'libs/test-kit': ['core'] })
+  expect([ids, slice.web.verify]).toEqual([['core', 'test-kit', 'web'], './gradlew --no-daemon :web:test'])
+  expect(warned('bad-manifest')).toHaveLength(1)
+})
+
+test('several ecosystems share a repository, and a root that only holds tools is no package', async () => {
+  const { edges, setup, suite } = await planOf({
+    'package.json': '{"devDependencies":{"prettier":"3"}}',
+    'web/package.json': '{"workspaces":["apps/*"]}',
+    ...npmPackage('web/apps/shop'),
+    'api/go.mod': 'module api',
+    'api/api_test.go': '',
+    'examples/one/Cargo.toml': '[package]\nname = "one"',
+  })
+  expect(Object.keys(edges)).toEqual(['api', 'web/apps/shop'])
+  expect(setup).toContain('cd web && npm install')
+  expect(suite).toBe('(cd api && go test ./...) && (cd web/apps/shop && npm test)')
+})
