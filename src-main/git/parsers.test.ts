@@ -8,7 +8,10 @@ import { listTree, readBlobs } from './trees'
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1)
 
-const name = fc.string({ unit: fc.constantFrom(...' \t\n"\'\\*?[]:-.#!ßあ😀a', ' -> ', '100644 blob'), maxLength: 8 })
+const name = fc.string({
+  unit: fc.constantFrom(...' \t\n"\'\\*?[]:-.#!ßあa'.split(''), '😀', ' -> ', '100644 blob'),
+  maxLength: 8,
+})
 const content = fc.oneof(
   fc.uint8Array(),
   fc.constantFrom('\n', `${'a'.repeat(40)} blob 3\n`, ' missing\n').map((text) => Buffer.from(text)),

@@ -22,7 +22,9 @@ function textNode(value: string): Scalar {
   const node = new Scalar(value)
   const isPlain =
     /^[A-Za-z]/.test(value) && !/[\\*]/.test(value) && !/^(true|false|yes|no|on|off|none|null)$/i.test(value)
-  node.type = value.includes('\n') ? 'BLOCK_LITERAL' : isPlain ? 'PLAIN' : 'QUOTE_SINGLE'
+  // The reader takes a no-break space at the start of a line for indentation.
+  if (value.includes('\u00a0')) node.type = 'QUOTE_DOUBLE'
+  else node.type = value.includes('\n') ? 'BLOCK_LITERAL' : isPlain ? 'PLAIN' : 'QUOTE_SINGLE'
   return node
 }
 
@@ -159,7 +161,7 @@ export function openSpec(saved: string, path: string): SpecEditor {
       const comments = joined(document.commentBefore, ...commentsIn(root), document.comment)
       const yaml =
         root.items.length > 0
-          ? withEndingOf(parts.frontMatter ?? '', document.toString({ lineWidth: 0 }))
+          ? withEndingOf(parts.frontMatter ?? '', document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }))
           : comments && `${comments.replace(/^(?=.)/gm, '#')}\n`
       const whole = yaml ? `---\n${yaml}---\n${body}` : body
       return saved.includes('\r\n') ? whole.replaceAll('\n', '\r\n') : whole

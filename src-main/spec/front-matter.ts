@@ -85,7 +85,9 @@ export function parseYaml(
   const lineCounter = new LineCounter()
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line + parts.opensAt
   // Text pasted from a web page is often indented with no-break spaces.
-  const source = (parts.frontMatter ?? '').replace(/^[ \u00a0]+|:\u00a0/gm, (gap) => gap.replaceAll('\u00a0', ' '))
+  const source = (parts.frontMatter ?? '').replace(/^[ \u00a0]*(-[ \u00a0]+)?([\w.-]+:\u00a0)?/gm, (gap) =>
+    gap.replaceAll('\u00a0', ' '),
+  )
   const fail = (line: number, why: string, hint: string): never =>
     refuse('bad-front-matter', `${path}, line ${line}: the front matter is not valid YAML. ${why}.`, hint)
   let document: Document
@@ -119,6 +121,12 @@ export function readFrontMatter(parts: SpecParts, file: string): { values: Front
   }
   const nameOf = (path: Path): string => `\`${path.filter((part) => typeof part === 'string').join('.')}\``
 
+  function refuseTag(node: unknown, path: Path): void {
+    if (!isNode(node) || !node.tag || (isScalar(node) && node.tag.endsWith(':str'))) return
+    const message = `${where(...path)}: YAML reads a value that starts with ! as a tag.`
+    refuse('bad-front-matter', message, 'Put the whole value in single quotes.')
+  }
+
   function readMap(node: YAMLMap, options: Shape[], path: Path): Record<string, unknown> {
     const keyOf = (key: unknown): string => (isScalar(key) ? (key.source ?? String(key.value)) : String(key)).trim()
     const typed = new Set(node.items.map((pair) => foldKey(keyOf(pair.key))))
@@ -130,6 +138,7 @@ export function readFrontMatter(parts: SpecParts, file: string): { values: Front
       const key = shape.properties ? known.find((name) => foldKey(name) === foldKey(written)) : written
       const here = [...path, key ?? written]
       note(here, pair.key)
+      refuseTag(pair.key, here)
       if (key === undefined) {
         const guess = closest(written, known)
         const misplaced = path.length > 0 && written in (rootShape?.properties ?? {})
@@ -167,10 +176,7 @@ export function readFrontMatter(parts: SpecParts, file: string): { values: Front
       const message = `${where(...path)}: YAML reads a value that starts with * as an alias.`
       refuse('bad-front-matter', message, `Put it in single quotes: '*${written.source}'.`)
     }
-    if (isScalar(node) && node.tag && !node.tag.startsWith('tag:')) {
-      const message = `${where(...path)}: YAML reads a value that starts with ! as a tag.`
-      refuse('bad-front-matter', message, 'Put the whole value in single quotes.')
-    }
+    refuseTag(node, path)
     if (!node || (isScalar(node) && (node.value === null || (node.value === '' && path.at(-2) !== 'args')))) {
       return undefined
     }

@@ -79,6 +79,26 @@ test('on a terminal the person adjusts the proposal, then saves it', async () =>
   )
 })
 
+test('--rehearse warns of a check that misses a broken file, and starts no agent', async () => {
+  const { sandbox, repo } = workspace()
+  const verify =
+    '{ a: { verify: node --test p/a/test/index.test.js }, b: { verify: node --test p/a/test/index.test.js } }'
+  writeFiles(repo, {
+    'refactor.md': `---\nsetup: false\nagent: { command: touch ~/paid }\nslices: ${verify}\n---\n# T`,
+  })
+  const { json, stderr } = await sheaf(sandbox, repo, ['plan', '--rehearse', '--json'])
+  expect(json.rehearsal).toMatchObject([
+    { id: 'a', noticed: true },
+    { id: 'b', noticed: false },
+  ])
+  expect(json.warnings).toMatchObject([{ code: 'blind-check', slice: 'b' }])
+  expect(stderr).toContain('2 of 2')
+  expect([existsSync(join(sandbox.home, 'paid')), sandbox.git(repo, 'status', '--porcelain')]).toEqual([
+    false,
+    '?? refactor.md',
+  ])
+})
+
 test('doctor names what is missing, with the next step', async () => {
   const { sandbox, repo } = workspace()
   const server = createServer((_request, response) => response.end('{"data":[{"id":"small:latest"}]}'))

@@ -10,6 +10,7 @@ import type { Cli } from '../context'
 import { planLines } from '../plan-text'
 
 interface Options {
+  rehearse?: boolean
   ask?: boolean
   adjust?: string
   save?: boolean
@@ -39,12 +40,19 @@ export default function plan(command: Command, cli: Cli): void {
   command
     .description("print the plan for a spec, running none of the repository's code")
     .argument('[spec]', 'the spec (default: refactor.md) or, with --ask, a sentence in quotes')
+    .option('--rehearse', "run set-up and each slice's checks at the base, with no agent")
     .option('--ask', 'have a read-only agent propose the pattern and the slices')
     .option('--adjust <text>', 'have the agent change the plan in this way')
     .option('--save', "write the agent's proposal into the spec")
     .action(async (named: string | undefined, options: Options) => {
       const repo = await cli.repo()
       const made = await makePlan(cli, repo, named, options)
-      cli.result({ ...planDocument(made.plan), proposal: made.path }, made.lines)
+      const document = { ...planDocument(made.plan), proposal: made.path }
+      if (!options.rehearse || made.plan.slices.length === 0) return cli.result(document, made.lines)
+      // The commands are on the screen before any of them runs.
+      cli.print(made.lines)
+      const { rehearsePlan } = await import('../plan-rehearse')
+      const { slices, warnings, lines } = await rehearsePlan(cli, repo, made.plan)
+      cli.result({ ...document, warnings: [...document.warnings, ...warnings], rehearsal: slices }, lines)
     })
 }
