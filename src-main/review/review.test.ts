@@ -98,7 +98,7 @@ test('every kind of change is shown, and none is missing from the patterns', asy
     'logo.png: Image added',
     'module: Added as a submodule',
     'module: Submodule added',
-    'new.ts: Renamed: old → new  js → ts',
+    'new.ts: Renamed: old.js → new.ts',
     'script: Was a plain file, now an executable',
     'wide: a → b',
   ])

@@ -11,7 +11,9 @@ const MENU_DELAY_MS = 300
 function isTyping(target: EventTarget | null): boolean {
   if (!(target instanceof Element)) return false
   if (target.closest('input:not([type=checkbox], [type=radio]), select, .xterm')) return true
-  return target.closest('textarea, .monaco-editor') !== null && target.closest('[data-readonly]') === null
+  // Of the text areas in a read-only editor, only Monaco's own takes no typing: its find box and comments do.
+  if (target.matches('textarea:not(.inputarea, .ime-text-area)')) return true
+  return target.closest('.monaco-editor') !== null && target.closest('[data-readonly]') === null
 }
 
 function onKeyDown(event: KeyboardEvent): void {

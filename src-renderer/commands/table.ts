@@ -38,7 +38,7 @@ const table = {
   'plan.approve': { title: 'Approve and run', group: 'Plan', key: 'Mod+Enter', elsewhere: NO_PLAN },
   'plan.save': { title: 'Save the spec', group: 'Plan', key: 'Mod+S', elsewhere: NO_PLAN },
   'plan.open': { title: 'Open another spec…', group: 'Plan', elsewhere: NO_PLAN },
-  'plan.discard': { title: 'Discard the changes to the spec…', group: 'Plan', elsewhere: NO_PLAN },
+  'plan.discard': { title: 'Discard the changes to the spec', group: 'Plan', elsewhere: NO_PLAN },
   'plan.rehearse': { title: 'Rehearse', group: 'Plan', elsewhere: NO_PLAN },
   'plan.ask': { title: 'Ask an agent to plan…', group: 'Plan', elsewhere: NO_PLAN },
   'plan.view': { title: 'Slices, graph or commands', group: 'Plan', elsewhere: NO_PLAN },
@@ -47,6 +47,7 @@ const table = {
   'plan.edit': { title: 'Edit the selected slices…', group: 'Plan', key: 'E', elsewhere: NO_PLAN },
   'plan.merge': { title: 'Merge the selected slices', group: 'Plan', key: 'M', elsewhere: NO_PLAN },
   'plan.split': { title: 'Split the selected slices', group: 'Plan', key: 'S', elsewhere: NO_PLAN },
+  'plan.order': { title: 'Run the selected slices in the order ticked', group: 'Plan', key: 'O', elsewhere: NO_PLAN },
   'plan.skip': { title: 'Skip or include the selected slices', group: 'Plan', key: 'X', elsewhere: NO_PLAN },
   'plan.reset': { title: 'Reset the selected slices', group: 'Plan', elsewhere: NO_PLAN },
 

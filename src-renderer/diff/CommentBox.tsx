@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { Button } from '../ui/Button'
 import { type Comment, lineNow } from './comments'
@@ -61,8 +61,8 @@ export function LineComment({ shown, ...props }: CommentProps & { shown: ShownDi
   const { id } = props.comment
   const line = lineNow(props.comment, shown.after.split('\n'))
   const [node] = useState(() => document.createElement('div'))
-  const [placed, setPlaced] = useState(false)
-  useEffect(() => {
+  // A layout effect, so that the node is in the page by the time its box asks for the focus.
+  useLayoutEffect(() => {
     const widget = { getId: () => id, getDomNode: () => node, getPosition: () => null }
     editor.addOverlayWidget(widget)
     return () => editor.removeOverlayWidget(widget)
@@ -73,10 +73,7 @@ export function LineComment({ shown, ...props }: CommentProps & { shown: ShownDi
       heightInPx: node.offsetHeight || FIRST_HEIGHT,
       showInHiddenAreas: true,
       domNode: document.createElement('div'),
-      onDomNodeTop(top: number) {
-        node.style.setProperty('top', `${top}px`)
-        setPlaced(true)
-      },
+      onDomNodeTop: (top: number) => node.style.setProperty('top', `${top}px`),
     }
     let zoneId = ''
     editor.changeViewZones((zones) => (zoneId = zones.addZone(zone)))
@@ -98,5 +95,5 @@ export function LineComment({ shown, ...props }: CommentProps & { shown: ShownDi
       editor.changeViewZones((zones) => zones.removeZone(zoneId))
     }
   }, [editor, shown, line, node])
-  return createPortal(placed && <CommentBox {...props} onDone={() => editor.focus()} />, node)
+  return createPortal(<CommentBox {...props} onDone={() => editor.focus()} />, node)
 }

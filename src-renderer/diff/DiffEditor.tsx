@@ -23,6 +23,7 @@ const DIFF_OPTIONS: monaco.editor.IDiffEditorOptions = {
   ...EDITOR_OPTIONS,
   // A change of indentation is a change.
   ignoreTrimWhitespace: false,
+  lineDecorationsWidth: 18,
   renderOverviewRuler: false,
   renderMarginRevertIcon: false,
   renderGutterMenu: false,
@@ -98,5 +99,13 @@ export function DiffEditor({ path, before, after, editing, options, onShown }: D
     return () => void (wanted = false)
   }, [editor, path, before, after, editable])
 
-  return <div ref={box} className="editor" data-readonly={readOnly || undefined} aria-busy={!settled} />
+  return (
+    <div
+      ref={box}
+      className="code-editor"
+      data-empty={before === '' ? 'before' : after === '' && !editable ? 'after' : undefined}
+      data-readonly={readOnly || undefined}
+      aria-busy={!settled}
+    />
+  )
 }

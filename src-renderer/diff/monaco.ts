@@ -66,6 +66,8 @@ export const TOKEN_COLOURS: Record<string, string> = {
   variable: 'busy',
 }
 
+const BRACKETS = ['foreground1', 'foreground2', 'foreground3', 'unexpectedBracket.foreground']
+
 function applyTheme(): void {
   const style = getComputedStyle(document.documentElement)
   // The bundler shortens colours where it can, and Monaco reads only the long form.
@@ -90,8 +92,13 @@ function applyTheme(): void {
       'editorError.foreground': colour('bad'),
       'editorLineNumber.foreground': colour('dim'),
       'editorLineNumber.activeForeground': colour('text'),
+      'editorLineNumber.dimmedForeground': colour('dim'),
+      // `bracketPairColorization` does not reach every model, so each depth also gets the colour of plain text.
+      ...Object.fromEntries(BRACKETS.map((depth) => [`editorBracketHighlight.${depth}`, colour('text')])),
       'editorWidget.background': colour('raised'),
       'editorWidget.border': colour('line'),
+      'inputValidation.infoBackground': colour('raised'),
+      'inputValidation.infoBorder': colour('dim'),
       'input.background': colour('well'),
       'scrollbarSlider.background': `${colour('dim')}40`,
       'diffEditor.border': colour('line'),

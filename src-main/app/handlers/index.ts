@@ -4,6 +4,8 @@ import { refuse, toProblem } from '../../contract/problem'
 import type { Context, Handlers } from './context'
 import { homeHandlers } from './home'
 import { diffHandlers } from './diff'
+import { finishHandlers } from './finish'
+import { planHandlers } from './plan'
 import { reviewHandlers } from './review'
 import { runHandlers } from './run'
 import { terminalHandlers } from './terminal'
@@ -19,6 +21,8 @@ export function createAnswerer(context: Context): (name: unknown, input: unknown
     ...terminalHandlers(context),
     ...runHandlers(context),
     ...reviewHandlers(context),
+    ...planHandlers(context),
+    ...finishHandlers(context),
     ...diffHandlers(context),
   }
   return async (name, input) => {

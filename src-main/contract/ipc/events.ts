@@ -24,5 +24,7 @@ export interface Events {
   'pane.open': { slice: string }
   /** A native menu item was chosen. */
   'command.run': { id: string }
+  /** How far a rehearsal, a merge or a push has come. `share` is from 0 to 1, where that is known. */
+  'work.progress': { line: string; share: number | null }
   'problem.show': Problem
 }

@@ -4,6 +4,8 @@ import type { Events } from './events'
 import { homeRequests } from './home'
 import type { AnswerOf } from './request'
 import { diffRequests } from './diff'
+import { finishRequests } from './finish'
+import { planRequests } from './plan'
 import { reviewRequests } from './review'
 import { runRequests } from './run'
 import { terminalRequests } from './terminal'
@@ -16,6 +18,8 @@ export const requests = {
   ...terminalRequests,
   ...runRequests,
   ...reviewRequests,
+  ...planRequests,
+  ...finishRequests,
   ...diffRequests,
 }
 

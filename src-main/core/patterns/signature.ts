@@ -12,6 +12,8 @@ interface Edit {
   added: string[]
   /** Where punctuation stands is all that tells `f({ a }, b)` from `f(a, { b })`. */
   anchor: string
+  /** Whether only a dot stands between it and the edit before. */
+  member: boolean
 }
 
 /** Beyond this a hunk is a rewrite, and equal only to an identical one. */
@@ -55,7 +57,7 @@ function editsBetween(before: string[], after: string[]): Edit[] | null {
   const nameOf = carriedNames(before, after)
   const edits: Edit[] = []
   let [left, right] = [0, 0]
-  let edit: Edit = { removed: [], added: [], anchor: '' }
+  let edit: Edit = { removed: [], added: [], anchor: '', member: false }
   const finish = (): void => {
     const changed = [...edit.removed, ...edit.added]
     if (changed.length === 0) return
@@ -66,13 +68,14 @@ function editsBetween(before: string[], after: string[]): Edit[] | null {
       else if (/[)\]}]$/.test(changed.join(''))) edit.anchor = /^[),]$/.test(next) ? next : ''
     }
     edits.push(edit)
-    edit = { removed: [], added: [], anchor: '' }
+    edit = { removed: [], added: [], anchor: '', member: false }
   }
   for (const part of parts) {
     if (part.removed) edit.removed.push(...part.value.map(() => nameOf(before, left++)))
     else if (part.added) edit.added.push(...part.value.map(() => nameOf(after, right++)))
     else {
       finish()
+      edit.member = edits.length > 0 && part.value.join('') === '.'
       left += part.value.length
       right += part.value.length
     }
@@ -90,9 +93,23 @@ function withoutRepeats(edits: Edit[]): Edit[] {
   return edits.slice(0, period + 1)
 }
 
+/** Two renames around a dot read better as one: `console.log → logger.info`. */
+function joinMembers(edits: readonly Edit[]): Edit[] {
+  const isSwap = (edit: Edit): boolean => edit.removed.length > 0 && edit.added.length > 0
+  return edits.reduce<Edit[]>((joined, edit) => {
+    const last = joined.at(-1)
+    if (!edit.member || !last || !isSwap(last) || !isSwap(edit)) return [...joined, edit]
+    const removed = [...last.removed, '.', ...edit.removed]
+    return joined.with(-1, { ...last, removed, added: [...last.added, '.', ...edit.added] })
+  }, [])
+}
+
 function describe({ removed, added }: Edit): string {
   const spaced = (tokens: string[]): string =>
-    tokens.reduce((text, token, at) => text + (isWord(token) && isWord(tokens[at - 1] ?? '') ? ' ' : '') + token, '')
+    tokens.reduce((text, token, at) => {
+      const previous = tokens[at - 1] ?? ''
+      return text + ((isWord(token) && isWord(previous)) || /^[,:]$/.test(previous) ? ' ' : '') + token
+    }, '')
   if (removed.length === 0) return `+ ${spaced(added)}`
   return added.length === 0 ? `− ${spaced(removed)}` : `${spaced(removed)} → ${spaced(added)}`
 }
@@ -123,6 +140,7 @@ export function signatureOf(
   if (!edits) return { key: JSON.stringify([removed, added]), summary: `Rewrites ${removed.length} lines` }
   const distinct = withoutRepeats(edits)
   const shift = indentShift(removed, added)
-  const summary = distinct.length > 0 ? distinct.map(describe).join('  ') : shift ? 'Indentation' : 'Spacing'
+  const summary =
+    distinct.length > 0 ? joinMembers(distinct).map(describe).join(' · ') : shift ? 'Indentation' : 'Spacing'
   return { key: JSON.stringify([distinct, shift]), summary: shortened(summary) }
 }

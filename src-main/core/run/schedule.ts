@@ -1,4 +1,5 @@
 import type { Pause } from '../../contract/run'
+import { leastCoupled } from '../plan/stages'
 import type { Decision } from './events'
 import { nextBatch } from './gate'
 import { isFinished, plannedSlice, sliceOf, verdictOf, waitingFor } from './lookup'
@@ -59,21 +60,6 @@ function startWork(run: RunState, memoryIsLow: boolean): Decision | null {
   return next ? { type: 'slice-started', slice: next.id } : null
 }
 
-function leastCoupled(run: RunState, size: number): string[] {
-  const edges = new Map<string, number>()
-  for (const { dir, dependsOn } of run.plan.packages) {
-    edges.set(dir, (edges.get(dir) ?? 0) + dependsOn.length)
-    for (const other of dependsOn) edges.set(other, (edges.get(other) ?? 0) + 1)
-  }
-  return run.slices
-    .filter((slice) => canStart(run, slice))
-    .map(({ id }) => plannedSlice(run.plan, id))
-    .map(({ id, packages }) => ({ id, coupling: packages.reduce((total, dir) => total + (edges.get(dir) ?? 0), 0) }))
-    .sort((a, b) => a.coupling - b.coupling)
-    .slice(0, size)
-    .map(({ id }) => id)
-}
-
 function gateIsIdle({ progress }: RunState): boolean {
   return !progress.gate.batch && !progress.gate.landing && !progress.suiteRunning && progress.ref === progress.tip
 }
@@ -101,7 +87,8 @@ function tendWave(run: RunState): Decision | null {
   const { wave } = run.progress
   if (!wave) return null
   if (!wave.members) {
-    const members = leastCoupled(run, run.plan.settings.waves[wave.index] ?? 0)
+    const free = run.slices.filter((slice) => canStart(run, slice)).map(({ id }) => plannedSlice(run.plan, id))
+    const members = leastCoupled(run.plan, free, run.plan.settings.waves[wave.index] ?? 0)
     return members.length > 0 ? { type: 'wave-opened', members } : { type: 'wave-closed', pause: null }
   }
   const members = wave.members.map((id) => sliceOf(run, id))

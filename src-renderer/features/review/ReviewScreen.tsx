@@ -1,4 +1,5 @@
 import '../../diff/diff.css'
+import './finish.css'
 import './review.css'
 import { type ReactNode, useState } from 'react'
 import type { Hunk } from '../../../src-main/contract/review'
@@ -15,8 +16,10 @@ import { Status, type Tone } from '../../ui/Mark'
 import { ProblemCard } from '../../ui/ProblemCard'
 import { ByPattern } from './ByPattern'
 import { BySlice, paneOf } from './BySlice'
+import { Finish } from './Finish'
+import { Report } from './Report'
 
-const VIEWS = { patterns: 'By pattern', slices: 'By slice' }
+const VIEWS = { patterns: 'By pattern', slices: 'By slice', report: 'Report' }
 type View = keyof typeof VIEWS
 
 const isReady = ({ state, chosen }: SliceView): boolean => chosen !== null && (state === 'ready' || state === 'landing')
@@ -57,6 +60,7 @@ function Review({ run }: { run: RunView }): ReactNode {
   const patterns = useAnswer(key, async () => (view === 'patterns' ? request('review.patterns', { ready }) : null))
   const changes = useAnswer(key, async () => (view === 'slices' ? request('review.changes', { ready }) : null))
   useCommand('review.patterns', () => setView('patterns'))
+  useCommand('review.report', () => setView('report'))
   useCommand('review.slices', () => setView('slices'))
 
   function open(hunk: Hunk): void {
@@ -83,16 +87,18 @@ function Review({ run }: { run: RunView }): ReactNode {
             </button>
           ))}
         </div>
-        {waiting.length > 0 && (
+        {waiting.length > 0 && view !== 'report' && (
           <label className="viewed">
             <input type="checkbox" checked={ready} onChange={() => setReady(!ready)} />
             With {waiting.length} not landed yet
           </label>
         )}
         <span className="grow" />
+        <Finish run={run} />
       </div>
       <div className="review">
         {view === 'patterns' && shown(patterns, (groups) => <ByPattern groups={groups} onOpen={open} />)}
+        {view === 'report' && <Report run={run} />}
         {view === 'slices' &&
           shown(changes, (all) => <BySlice slices={run.slices} changes={all} selected={slice} onSelect={setSlice} />)}
       </div>

@@ -1,0 +1,14 @@
+import { z } from 'zod'
+import { MERGE_METHODS, type MergePreview, type MergeResult, type PublishPreview } from '../finish'
+import { answers } from './request'
+
+const publishing = z.object({ perSlice: z.boolean(), drafts: z.boolean() })
+
+/** Each step has a preview, and names the preview that the person approved. */
+export const finishRequests = {
+  'finish.report': answers<string>().to(z.undefined()),
+  'finish.previewMerge': answers<MergePreview>().to(z.undefined()),
+  'finish.merge': answers<MergeResult>().to(z.object({ how: z.enum(MERGE_METHODS), tip: z.string().max(64) })),
+  'finish.previewPublish': answers<PublishPreview>().to(publishing),
+  'finish.publish': answers<PublishPreview>().to(publishing.extend({ id: z.string().max(200) })),
+}

@@ -1,0 +1,30 @@
+import type { Plan, PlannedSlice } from '../../contract/plan'
+import type { Stage } from '../../contract/plan-view'
+
+/** The members of an opening wave, among the slices that can start. */
+export function leastCoupled(plan: Plan, slices: readonly PlannedSlice[], size: number): string[] {
+  const edges = new Map<string, number>()
+  for (const { dir, dependsOn } of plan.packages) {
+    edges.set(dir, (edges.get(dir) ?? 0) + dependsOn.length)
+    for (const other of dependsOn) edges.set(other, (edges.get(other) ?? 0) + 1)
+  }
+  return slices
+    .map(({ id, packages }) => ({ id, coupling: packages.reduce((total, dir) => total + (edges.get(dir) ?? 0), 0) }))
+    .sort((a, b) => a.coupling - b.coupling)
+    .slice(0, size)
+    .map(({ id }) => id)
+}
+
+/** The order in which slices start if each one lands: the opening waves, then all that can start, step by step. */
+export function stagesOf(plan: Plan): Stage[] {
+  const stages: Stage[] = []
+  const waiting = new Map(plan.slices.map((slice) => [slice.id, slice]))
+  for (;;) {
+    const free = [...waiting.values()].filter(({ after }) => !after.some((id) => waiting.has(id)))
+    if (free.length === 0) return stages
+    const size = plan.settings.waves[stages.length]
+    const slices = size === undefined ? free.map(({ id }) => id) : leastCoupled(plan, free, size)
+    stages.push({ wave: size === undefined ? null : stages.length + 1, slices })
+    for (const id of slices) waiting.delete(id)
+  }
+}

@@ -1,0 +1,67 @@
+import '../../diff/lists.css'
+import './plan.css'
+import type { ReactNode } from 'react'
+import type { Problem } from '../../../src-main/contract/problem'
+import { request } from '../../bridge'
+import { CommandButton } from '../../commands/CommandButton'
+import { useCommand } from '../../commands/registry'
+import { useAnswer, useOnWindowFocus } from '../../diff/use-answer'
+import { useSession } from '../../store/session'
+import { Empty, Loading } from '../../ui/Empty'
+import { ProblemCard } from '../../ui/ProblemCard'
+import { Drafting } from './Drafting'
+import { PlanPanel } from './PlanPanel'
+import { PlanSummary } from './PlanSummary'
+import { PlanWarnings } from './PlanWarnings'
+import { SpecEditor } from './SpecEditor'
+
+function Pending({ problem }: { problem: Problem | null }): ReactNode {
+  if (!problem) return <Loading />
+  return (
+    <Empty title="The plan could not be read">
+      <ProblemCard problem={problem} />
+    </Empty>
+  )
+}
+
+function Unapproved(): ReactNode {
+  const { value: file, problem, refresh } = useAnswer('', () => request('plan.spec'))
+  useOnWindowFocus(refresh)
+  useCommand('plan.open', () => request('plan.choose').then(refresh))
+  return file ? <Drafting key={file.path} file={file} reread={refresh} /> : <Pending problem={problem} />
+}
+
+function Approved(): ReactNode {
+  // An amendment or an added pane changes the plan.
+  const updatedAt = useSession((session) => (session.run ? Math.floor(session.run.updatedAt / 1000) : 0))
+  const remainingMs = useSession(({ run }) => (run?.state === 'finished' ? 0 : run?.remainingMs))
+  const { value: view, problem } = useAnswer(String(updatedAt), () => request('plan.approved'))
+  if (!view) return <Pending problem={problem} />
+  return (
+    <>
+      <div className="plan">
+        <section className="pane spec" aria-label="Spec">
+          <div className="bar plan-bar">
+            <b>Approved</b>
+            <span className="dim clip">This text goes to every agent</span>
+          </div>
+          <SpecEditor text={view.plan.body} />
+        </section>
+        <div className="plan-side">
+          <PlanPanel view={view} rehearsal={null} editing={null}>
+            <PlanWarnings warnings={view.plan.warnings} />
+          </PlanPanel>
+        </div>
+      </div>
+      <div className="bar plan-actions">
+        <PlanSummary plan={view.plan} remainingMs={remainingMs} />
+        <CommandButton id="run.amend">Amend the spec…</CommandButton>
+        <CommandButton id="run.new" />
+      </div>
+    </>
+  )
+}
+
+export function PlanScreen(): ReactNode {
+  return useSession((session) => session.run !== null) ? <Approved /> : <Unapproved />
+}

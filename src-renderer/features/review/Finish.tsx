@@ -1,0 +1,37 @@
+import { type ReactNode, useState } from 'react'
+import type { PublishPreview } from '../../../src-main/contract/finish'
+import type { RunView } from '../../../src-main/contract/run'
+import { CommandButton } from '../../commands/CommandButton'
+import { useCommand } from '../../commands/registry'
+import { useSession } from '../../store/session'
+import { Status } from '../../ui/Mark'
+import { Link } from './Markdown'
+import { MergeDialog } from './MergeDialog'
+import { PublishDialog, PublishOutcome } from './PublishDialog'
+
+/** The last steps of a run. Each shows what it would do, and does it only when told. */
+export function Finish({ run }: { run: RunView }): ReactNode {
+  const [step, setStep] = useState<'merge' | 'publish' | 'clean' | null>(null)
+  const [published, setPublished] = useState<PublishPreview | null>(null)
+  const readOnly = useSession((session) => session.readOnly?.message ?? null)
+  const close = (): void => setStep(null)
+  const nothing = run.tip === run.base && run.mergedInto === null ? 'Nothing has landed yet' : null
+  useCommand('review.merge', () => setStep('merge'), readOnly ?? nothing)
+  useCommand('review.publish', () => setStep('publish'), readOnly)
+  return (
+    <>
+      {run.pullRequest && <Link url={run.pullRequest.url}>Pull request #{run.pullRequest.number}</Link>}
+      {run.mergedInto !== null && <Status tone="ok">Merged into {run.mergedInto}</Status>}
+      <div className="finish">
+        <CommandButton id="review.publish" />
+        <CommandButton
+          id="review.merge"
+          kind={run.state === 'finished' && run.mergedInto === null ? 'main' : 'plain'}
+        />
+      </div>
+      {step === 'merge' && <MergeDialog onClose={close} />}
+      {step === 'publish' && <PublishDialog onPublished={setPublished} onClose={close} />}
+      {step === null && published && <PublishOutcome outcome={published} onClose={() => setPublished(null)} />}
+    </>
+  )
+}

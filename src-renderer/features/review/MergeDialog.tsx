@@ -1,0 +1,79 @@
+import { type ReactNode, useState } from 'react'
+import { MERGE_METHODS, type MergeMethod } from '../../../src-main/contract/finish'
+import { request } from '../../bridge'
+import { useAnswer, useOnWindowFocus } from '../../diff/use-answer'
+import { useProgress } from '../../diff/use-progress'
+import { showNote } from '../../store/problems'
+import { Dialog } from '../../ui/Dialog'
+import { formatSize, plural } from '../../ui/format'
+import { Choice, Commits, Listing, Preview, Warnings, whyUnready } from './preview-parts'
+
+const METHODS: Record<MergeMethod, [title: string, meaning: string]> = {
+  ff: ['Fast-forward', 'One commit for each slice, in a straight line'],
+  merge: ['Merge commit', 'The same commits, gathered under one'],
+  squash: ['Squash', 'Everything as a single commit'],
+}
+
+export function MergeDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [how, setHow] = useState<MergeMethod>('ff')
+  const [progress, track] = useProgress()
+  const answer = useAnswer('', () => request('finish.previewMerge'))
+  useOnWindowFocus(answer.refresh)
+  const preview = answer.value
+  async function merge(): Promise<void> {
+    if (!preview) return
+    // A failure may have moved the branch, and the next try must be of what is there now.
+    const merging = request('finish.merge', { how, tip: preview.tip }).catch(async (error: unknown) => {
+      await answer.refresh()
+      throw error
+    })
+    const { into, commit, rechecked } = await track('Merging…', merging)
+    showNote(
+      `${rechecked ? 'Checked again and merged' : 'Merged'} into ${into}, which is now at ${commit.slice(0, 8)}.`,
+    )
+  }
+  return (
+    <Dialog
+      title={preview ? `Merge into ${preview.into}` : 'Merge'}
+      action={preview?.moved ? 'Check again and merge' : 'Merge'}
+      disabledBecause={whyUnready(answer) ?? (preview?.alreadyMerged ? `${preview.into} already has this run` : null)}
+      onSubmit={merge}
+      onClose={onClose}
+    >
+      <Preview answer={answer} progress={progress}>
+        {({ into, commits, size, moved, alreadyMerged, warnings }) =>
+          alreadyMerged ? (
+            <p>{into} already has everything that this run landed.</p>
+          ) : (
+            <>
+              <p>
+                {plural(commits.length, 'commit')}, {plural(size.files, 'file')}, {formatSize(size)}. This changes your
+                checkout. Nothing is pushed.
+              </p>
+              <Listing label="Commits">
+                <Commits commits={commits} />
+              </Listing>
+              <div role="radiogroup" aria-label="How" className="options">
+                {MERGE_METHODS.map((method) => (
+                  <Choice
+                    key={method}
+                    type="radio"
+                    title={METHODS[method][0]}
+                    checked={how === method}
+                    onChange={() => setHow(method)}
+                  >
+                    {METHODS[method][1]}
+                  </Choice>
+                ))}
+              </div>
+              {moved && (
+                <Warnings lines={[`${into} has moved, so the run is put on top of it and checked again first.`]} />
+              )}
+              <Warnings lines={warnings} />
+            </>
+          )
+        }
+      </Preview>
+    </Dialog>
+  )
+}

@@ -1,0 +1,139 @@
+import { type ReactNode, useState } from 'react'
+import type { PublishPreview, PublishedBranch } from '../../../src-main/contract/finish'
+import { request } from '../../bridge'
+import { useAnswer } from '../../diff/use-answer'
+import { useProgress } from '../../diff/use-progress'
+import { Button } from '../../ui/Button'
+import { Dialog, Modal } from '../../ui/Dialog'
+import { plural } from '../../ui/format'
+import { Link } from './Markdown'
+import { Choice, Commits, Listing, Preview, Warnings, whyUnready } from './preview-parts'
+
+const PUSHES: Record<PublishedBranch['push'], string> = {
+  new: 'new',
+  update: 'update',
+  replace: 'replaces what Sheaf pushed',
+  unchanged: 'up to date',
+  merged: 'merged',
+}
+
+function Branches({ preview, done }: { preview: PublishPreview; done: boolean }): ReactNode {
+  return (
+    <Listing label="Branches">
+      {preview.branches.map(({ branch, base, title, draft, push, commits, pullRequest, compareUrl }) => (
+        <li key={branch} className="published">
+          <p>
+            <b className="clip grow">{title}</b>
+            {draft && <span className="tag ask">draft</span>}
+            {!done && preview.remote && (
+              <span className={`tag ${push === 'replace' ? 'ask' : 'dim'}`}>{PUSHES[push]}</span>
+            )}
+            {pullRequest && <Link url={pullRequest.url}>#{pullRequest.number}</Link>}
+            {done && !pullRequest && compareUrl && <Link url={compareUrl}>Open a pull request</Link>}
+          </p>
+          <code className="dim">
+            {branch} → {base}
+          </code>
+          {!done && (
+            <ul>
+              <Commits commits={commits} />
+            </ul>
+          )}
+        </li>
+      ))}
+    </Listing>
+  )
+}
+
+export function PublishOutcome({ outcome, onClose }: { outcome: PublishPreview; onClose: () => void }): ReactNode {
+  return (
+    <Modal label="Published" className="wide" onClose={onClose}>
+      <form method="dialog" onSubmit={onClose}>
+        <h2>Published to {outcome.remote?.name}</h2>
+        <div className="dialog-body">
+          <Branches preview={outcome} done />
+          <Warnings lines={outcome.warnings} />
+        </div>
+        <div className="dialog-actions">
+          <Button type="submit" kind="main">
+            Done
+          </Button>
+        </div>
+      </form>
+    </Modal>
+  )
+}
+
+interface PublishDialogProps {
+  onPublished: (outcome: PublishPreview) => void
+  onClose: () => void
+}
+
+export function PublishDialog({ onPublished, onClose }: PublishDialogProps): ReactNode {
+  const [options, setOptions] = useState({ perSlice: false, drafts: false })
+  const [progress, track] = useProgress()
+  const answer = useAnswer(JSON.stringify(options), () => request('finish.previewPublish', options))
+  const preview = answer.value
+  async function publish(): Promise<void> {
+    if (!preview) return
+    try {
+      onPublished(await track('Pushing…', request('finish.publish', { ...options, id: preview.id })))
+    } catch (error) {
+      // Some of it may have gone through.
+      await answer.refresh()
+      throw error
+    }
+  }
+  return (
+    <Dialog
+      title="Publish"
+      className="wide"
+      action={preview?.gh ? `Push and open ${plural(preview.branches.length, 'pull request')}` : 'Push'}
+      disabledBecause={whyUnready(answer) ?? (preview?.remote ? null : 'This repository has no remote')}
+      onSubmit={publish}
+      onClose={onClose}
+    >
+      <div className="options">
+        <Choice
+          type="radio"
+          title="One pull request"
+          checked={!options.perSlice}
+          onChange={() => setOptions({ perSlice: false, drafts: false })}
+        >
+          For the whole branch, with the report as its body
+        </Choice>
+        <Choice
+          type="radio"
+          title="One for each slice"
+          checked={options.perSlice}
+          onChange={() => setOptions({ ...options, perSlice: true })}
+        >
+          Stacked where slices depend on each other
+        </Choice>
+        <Choice
+          type="checkbox"
+          title="With drafts"
+          checked={options.drafts}
+          onChange={() => setOptions({ perSlice: true, drafts: !options.drafts })}
+        >
+          Slices that need a person, marked WIP
+        </Choice>
+      </div>
+      <Preview answer={answer} progress={progress}>
+        {(shown) => (
+          <>
+            {shown.remote ? (
+              <p>
+                Exactly this goes to <b>{shown.remote.name}</b> <code className="dim">{shown.remote.url}</code>
+              </p>
+            ) : (
+              <p>This repository has no remote, so there is nothing to push to. These branches are local.</p>
+            )}
+            <Branches preview={shown} done={false} />
+            <Warnings lines={shown.warnings} />
+          </>
+        )}
+      </Preview>
+    </Dialog>
+  )
+}
