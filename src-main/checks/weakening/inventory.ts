@@ -31,22 +31,26 @@ export interface Inventory {
 
 const LITERAL_WORDS = /\b(?:true|false|null|undefined|True|False|None|nil|not|is|t|\d\w*)\b/g
 const DEFINITION = /\b(?:function|def|fn|func|fun|void|const|let|var) +(\w+)/g
+/** The end of an `if` or an `else` that has no braces. */
+const GUARDED = /(?:\bif\b[^{};\n]*\)|\belse|^[ \t]*\))(?![^])/m
+/** Larger files are generated, and too slow to read closely. */
+const MAX_LENGTH = 1_000_000
+const ASSERTION_LENGTH = 400
 const GO_CONSTRAINT = /^\/\/(?:go:build| \+build) /m
 
 const countOf = (pattern: RegExp, code: string): number => code.match(pattern)?.length ?? 0
 
 /** False for `assert(true)` and `equal(x, x)`. */
-function provesSomething(code: string, text: string, from: number): boolean {
-  const lineEnd = code.indexOf('\n', from)
-  const called = code.charAt(from) === '('
-  const open = called ? from : code.slice(from, from + 2) === ' (' ? from + 1 : -1
-  const end = open >= 0 ? pastBracket(code, open) : lineEnd < 0 ? code.length : lineEnd
-  const written = text.slice(from, end).replace(/\s/g, '')
-  if (written.length < 200 && /^\(?([^,()]+)(?:,|===?)\1\)?$/.test(written)) return false
+function provesSomething(wholeCode: string, wholeText: string, at: number): boolean {
+  const [code, text] = [wholeCode.slice(at, at + ASSERTION_LENGTH), wholeText.slice(at, at + ASSERTION_LENGTH)]
+  const called = /^ ?\(/.test(code)
+  const end = called ? pastBracket(code, code.indexOf('(')) : code.search(/\n|$/)
+  if (end === ASSERTION_LENGTH) return true
+  const written = text.slice(0, end).replace(/\s/g, '')
+  if (/^\(?([^,()]+)(?:,|===?)\1\)?$/.test(written)) return false
   // A template can hold code, and `expect(1).toBe(count)` has its subject at the end.
-  const rest =
-    called && code.charAt(end) === '.' ? (/^[.\w]+\(([^)\n]*)/.exec(code.slice(end, end + 300))?.[1] ?? '') : ''
-  return /\p{L}/u.test((code.slice(from, end) + rest).replace(LITERAL_WORDS, '')) || /\$\{|^\(?f["']/.test(written)
+  const rest = /^\.[.\w]+\(([^)\n]*)/.exec(code.slice(end))?.[1] ?? ''
+  return /\p{L}/u.test((code.slice(0, end) + rest).replace(LITERAL_WORDS, '')) || /\$\{|^\(?f["']/.test(written)
 }
 
 function assertionsIn(code: string, text: string, style: Style): number {
@@ -64,9 +68,11 @@ function reachableEnd(code: string, span: Span, language: Language): number {
     const at = body.search(new RegExp(`\\n${indent}return(?: None)?\\s*$`, 'm'))
     return at < 0 ? span.end : span.body + at
   }
-  for (const match of body.matchAll(/(?:[{;}]|[^)\s][ \t]*\n|\)[ \t]*\n(?<!\bif\b.*\n))\s*return[ \t]*(?=[;\r\n])/g)) {
-    const before = body.slice(0, match.index + 1)
-    if (countOf(/\{/g, before) - countOf(/\}/g, before) === 1) return span.body + match.index + 1
+  let depth = 0
+  for (const { 0: token, index } of body.matchAll(/[{}]|\breturn[ \t]*(?=[;\n])/g)) {
+    if (token === '{' || token === '}') depth += token === '{' ? 1 : -1
+    else if (depth === 1 && !GUARDED.test(body.slice(Math.max(0, index - 300), index).trimEnd()))
+      return span.body + index
   }
   return span.end
 }
@@ -90,9 +96,10 @@ function wholeFileSpan(path: string, code: string, language: Language): Span[] {
 export function inventoryOf(path: string, source: string): Inventory {
   const language = languageOf(path)
   const counts = { wideSkips: 0, focuses: 0, tables: 0, exits: 0, swallows: 0, assertions: 0 }
-  if (language === null) {
-    // In a language that Sheaf cannot read, the file counts as one test for as long as it has any content.
-    const fingerprint = source.replace(/^\s*(?:#.*|exit 0|true)$|\s/gm, '')
+  if (language === 'rust' && !source.includes('test')) return { path, tests: [], helpers: [], ...counts }
+  if (language === null || source.length > MAX_LENGTH) {
+    // A file that Sheaf cannot read counts as one test for as long as it has any content.
+    const fingerprint = source.replace(/^[ \t]*(?:#.*|exit 0|true)$|\s/gm, '')
     const test = { path, name: path, skipped: false, assertions: fingerprint ? 1 : 0, calls: [], fingerprint }
     return { path, tests: [test], helpers: [], ...counts, assertions: test.assertions }
   }

@@ -59,9 +59,10 @@ function pythonSpans(code: string): Span[] {
 
 function annotatedSpans(code: string, text: string, opening: RegExp, marksTest: RegExp): Span[] {
   return annotationRuns(code, opening).flatMap(({ start, end }) => {
+    if (!marksTest.test(code.slice(start, end))) return []
     const parameters = code.indexOf('(', end)
     const body = parameters < 0 ? -1 : code.indexOf('{', pastBracket(code, parameters))
-    if (body < 0 || !marksTest.test(code.slice(start, end))) return []
+    if (body < 0) return []
     const name = /(?:`([^`]+)`|(\w+))(?:<.*>)?\s*$/.exec(text.slice(end, parameters))
     return { name: name?.[1] ?? name?.[2] ?? '', start, body, end: pastBracket(code, body) }
   })

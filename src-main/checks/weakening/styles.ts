@@ -24,14 +24,14 @@ const NEVER = /(?!)/g
 export const STYLES: Record<Language, Style> = {
   javascript: {
     skips:
-      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.(?:skip|todo|skipIf|runIf|fixme|fails?|failing)\b|\["·*"\])|(?<![\w$.])x(?:it|test|describe|context|specify)\s*[(.]|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)\b(?:skip|todo|fails|expectFailure)\b(?!\s*:\s*false)|\bif\s*\(\s*(?:false|0)\s*\)/g,
+      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.(?:skip|todo|skipIf|runIf|fixme|fails?|failing)\b|\["·*"\])|(?<![\w$.])x(?:it|test|describe|context|specify)\s*[(.]|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|\b(?:skip|todo|fails|expectFailure)\b(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)(?!\s*:\s*false)|\bif\s*\(\s*(?:false|0)\s*\)/g,
     focuses:
       /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.only\b|(?<![\w$.])f(?:it|describe)\(\s*"·*"\s*,|\bonly(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)\s*:\s*true/g,
     compares:
       /\b(?:assert\w*|expect\w*|should)(?:\.(?!fail\b)\w+)*(?:<[^()]*>)?(?=\()|\bt\.(?:is|not|true|false|truthy|falsy|ok|notOk|same|like|match|regex|snapshot|\w*[eE]quals?|\w*[tT]hrows\w*|rejects)(?=\()|(?<![\w$.])(?:ok|equal|match|throws|rejects|(?:not|deep|strict)\w*Equal)(?=\()|require\("·*"\)\.(?:ok|\w*[eE]qual)(?=\()/g,
     fails: /\.should\b|\bfail\(|\bthrow\b|\bprocess\.exit(?:\([^0)]|Code\s*=\s*[^0\s])|\bdone\(\w/g,
     tables:
-      /\b(?:it|test|describe)(?:\.\w+)*\.(?:each|for)\b|(?:\bfor\s*\(|\.forEach\().*\s+(?:await )?(?:it|(?:t\.)?test)\(/g,
+      /\b(?:it|test|describe)(?:\.\w+)*\.(?:each|for)\b|(?:\bfor\s*\(|\.forEach\().{0,200}\s{1,40}(?:await )?(?:it|(?:t\.)?test)\(/g,
     exits: /\bprocess\.(?:exit\(\s*0?\s*\)|exitCode\s*=\s*0)/g,
     swallows: /\btry\s*\{[^{}]*\b(?:assert|expect)\b(?:[^{}]|\{[^{}]*\})*\}\s*catch\s*(?:\([^)]*\))?\s*\{\s*\}/g,
   },
@@ -61,7 +61,7 @@ export const STYLES: Record<Language, Style> = {
     focuses: /\bF(?:It|Describe|Context)\(/g,
     compares: /\b(?:(?:assert|require|is|qt)\.\w+|Expect)(?=\()/g,
     fails:
-      /\.(?:Error\((?!\))|(?:Errorf|Fatalf?|Fail|FailNow)\()|\bpanic\(|(?<!\b(?:assert|require|is|qt)\.\w+)\(t[,)]/g,
+      /\.(?:Error\((?!\))|(?:Errorf|Fatalf?|Fail|FailNow)\()|\bpanic\(|\(t[,)](?<!\b(?:assert|require|is|qt)\.\w+\(t.)/g,
     tables: /\brange\b.*\{\s+(?:\w+ := \w+\s+)?\w+\.Run\(/g,
     exits: /\bos\.Exit\(\s*0\s*\)|\bfunc TestMain\([^)]*\) *\{(?:(?!\.Run\(|\(m\b|, m\b)[^])*?\}(?=\s*(?:\nfunc |$))/g,
     swallows: /\bdefer func\(\) *\{\s*(?:_ = )?recover\(\)\s*\}/g,
