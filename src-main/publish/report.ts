@@ -17,10 +17,12 @@ const ALLOWANCES = { 'fewer-tests': 'remove tests', 'test-config': 'change test 
 const short = (commit: string): string => code(commit.slice(0, 10))
 
 function suiteLine({ view, plan }: StoredRun): string {
-  if (plan.suite === null) return 'Full suite: none is set, so none ran.'
   const note = view.suiteNote ? ` ${prose(view.suiteNote)}` : ''
+  // Checks that the gate put off can fail with no suite at all.
+  if (plan.suite === null)
+    return view.suite === 'failed' ? `**The branch fails.**${note}` : 'No full suite is set, so none ran.'
   const outcome = {
-    passed: 'passed.',
+    passed: `passed.${view.suiteNote === 'Passed' ? '' : note}`,
     failed: `**failed.**${note}`,
     'already-failing': `was already failing at the base.${note}`,
     null: `no result for this tip.${note}`,
@@ -28,13 +30,14 @@ function suiteLine({ view, plan }: StoredRun): string {
   return `Full suite, ${code(plan.suite)}: ${outcome}`
 }
 
-function costLine({ slices, usage, startedAt, updatedAt }: RunView): string {
-  const attempts = slices.reduce((total, slice) => total + slice.attempts.length, 0)
+function costLine({ slices, usage, startedAt }: RunView): string {
+  const attempts = slices.flatMap((slice) => slice.attempts)
+  const lastEnded = attempts.reduce((latest, { endedAt }) => Math.max(latest, endedAt ?? 0), startedAt)
   const tokens = usage
     ? `${formatCount(usage.input)} input, ${formatCount(usage.output)} output and ${formatCount(usage.cached)} cached tokens`
     : 'Tokens unknown'
   const dollars = typeof usage?.usd === 'number' ? formatDollars(usage.usd) : 'cost unknown'
-  return `${plural(attempts, 'attempt')} in ${formatDuration(updatedAt - startedAt)}. ${tokens}; ${dollars}.`
+  return `${plural(attempts.length, 'attempt')} in ${formatDuration(lastEnded - startedAt)}. ${tokens}; ${dollars}.`
 }
 
 function sliceCell({ id, pullRequest }: SliceView): string {
