@@ -31,6 +31,17 @@ export function createChecker(workshop: Workshop, plan: () => Plan) {
   const keyOf = (at: string, target: Target): string =>
     JSON.stringify([at, target.key, STEPS.map((step) => target[step])])
 
+  const holds = async (commit: string, dir: string): Promise<boolean> =>
+    (await runGit(workshop.repo, ['cat-file', '-e', `${commit}:${dir}`], { expect: [1, 128] })).code === 0
+
+  /** A command for one package cannot run once that package is gone. That proves nothing, and is no failure to repair. */
+  async function lostItsPackage({ slice, dir }: Target, command: string, commit: string): Promise<boolean> {
+    const { packages, slices } = plan()
+    const alone = (slices.find(({ id }) => id === slice)?.packages.length ?? 1) === 1
+    if (dir === '.' || !alone || !command.includes(dir) || !packages.some((each) => each.dir === dir)) return false
+    return !(await holds(commit, dir))
+  }
+
   async function runTarget(slot: Slot, subject: Target, job: CheckJob): Promise<CheckResult[]> {
     const results: CheckResult[] = []
     for (const name of STEPS) {
@@ -39,6 +50,10 @@ export function createChecker(workshop: Workshop, plan: () => Plan) {
       const blank = { durationMs: 0, summary: 'Running', detail: '', tests: null }
       job.onProgress?.([...results, { name, status: 'running', target: subject.key, command, ...blank }])
       const result = await workshop.run({ name, command, cwd: slot.dir, subject }, job)
+      if (result.status === 'failed' && name !== 'done' && (await lostItsPackage(subject, command, job.commit))) {
+        results.push({ ...result, status: 'warned', summary: `${subject.dir} was removed`, tests: 0, failures: [] })
+        continue
+      }
       results.push(result)
       if (name === 'build' && result.status === 'failed') break
     }
@@ -71,8 +86,7 @@ export function createChecker(workshop: Workshop, plan: () => Plan) {
   }
 
   async function existsAt(commit: string, dir: string): Promise<boolean> {
-    if (dir === '.' || plan().packages.some((each) => each.dir === dir)) return true
-    return (await runGit(workshop.repo, ['cat-file', '-e', `${commit}:${dir}`], { expect: [1, 128] })).code === 0
+    return dir === '.' || plan().packages.some((each) => each.dir === dir) || holds(commit, dir)
   }
 
   /** A target's commands before the change; none when its directory is absent there. */

@@ -15,7 +15,7 @@ export function workOf(slice: SliceView): { start: string; snapshot: string } | 
   return start && snapshot && start !== snapshot && size?.files !== 0 ? { start, snapshot } : null
 }
 
-export const checksOf = (slice: SliceView): CheckResult[] => chosenOf(slice)?.checks ?? []
+const checksOf = (slice: SliceView): CheckResult[] => chosenOf(slice)?.checks ?? []
 
 /** What was run on the slice's tree, and passed or only warned. */
 export function evidenceOf(slice: SliceView): string {

@@ -1,0 +1,56 @@
+import { execFileSync } from 'node:child_process'
+import { expect, test } from 'vitest'
+import { cases, independent, testedBatch } from '../../support/tested-batch'
+
+test('a package that is broken only in the slot fails its dependent, through a real workspace link', async () => {
+  const batch = testedBatch({
+    packages: { a: [], b: ['a'] },
+    files: { 'packages/b/index.js': "exports.price = require('a').price\n" },
+    spec: { setup: undefined, slices: { a: { verify: 'true' } } },
+    agent: 'convert; spoil',
+  })
+  // The user's own node_modules links to the sound copy.
+  execFileSync('npm', ['install'], { cwd: batch.repo, env: batch.sandbox.env })
+  batch.sandbox.commit(batch.repo, {})
+  expect((await batch.run()).slices.a).toMatchObject({
+    verdict: 'failed',
+    reason: expect.stringMatching(/packages\/b.*doubles/),
+  })
+  expect(batch.changed()).toEqual([])
+})
+
+test('what an agent or an earlier check leaves in ignored folders cannot make a check pass', async () => {
+  const batch = testedBatch({
+    packages: independent('patches', 'stale'),
+    files: { '.gitignore': 'node_modules\ndist\n' },
+    spec: {
+      workers: 1,
+      slices: { stale: { build: 'grep -q double {dir}/index.js || mkdir -p dist', verify: 'test -d dist' } },
+    },
+    agent: `convert\n${cases({
+      patches: `mkdir -p node_modules; echo 'exports.price = (n) => n * 2' >node_modules/sum.js; echo "module.exports = require('sum')" >"$src"`,
+      stale: 'mkdir -p dist',
+    })}`,
+  })
+  expect((await batch.run()).verdicts).toEqual({ patches: 'failed', stale: 'failed' })
+})
+
+test.each(['worktree', 'clone', 'shared'])('placement: %s credits each slice with its own work', async (placement) => {
+  const batch = testedBatch({
+    packages: { good: [], bad: [], later: ['good'] },
+    spec: { placement, repair: ['retry'] },
+    agent: `convert; echo >$SHEAF_DIR/new.txt; touch $NOTES/began.$SHEAF_SLICE\n${cases({
+      good: 'until [ -e $NOTES/began.bad ]; do sleep 0.1; done',
+      bad: 'spoil',
+      later: 'grep -q "double(n)" packages/good/index.js',
+    })}`,
+  })
+  const { states, slices } = await batch.run()
+  expect(states).toEqual({ good: 'landed', bad: 'needs-you', later: 'landed' })
+  for (const id of ['good', 'later']) {
+    expect(batch.git('show', '--format=', '--name-only', slices[id].commit)).toBe(
+      `packages/${id}/index.js\npackages/${id}/new.txt`,
+    )
+  }
+  expect(batch.git('status', '--porcelain')).toBe('')
+})
