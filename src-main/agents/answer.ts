@@ -19,7 +19,11 @@ export function answerIn(reply: string, usage: Usage | null): AgentAnswer {
     const value = parseAs(AnyObject, reply.slice(start, end))
     if (value) return { type: 'structured', value, usage }
   }
-  return { type: 'no-answer', message: oneLine(`The agent did not answer in the form asked for. It said: ${reply}`) }
+  return {
+    type: 'no-answer',
+    message: oneLine(`The agent did not answer in the form asked for. It said: ${reply}`),
+    usage,
+  }
 }
 
 export function failureOf(title: string, reason: string): AgentAnswer {

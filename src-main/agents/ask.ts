@@ -21,5 +21,5 @@ export async function askAgent(question: AgentQuestion): Promise<AgentAnswer> {
   const { agent } = question
   if (!('use' in agent)) return askCommand(question, agent)
   const answer = await ADAPTERS[agent.use].ask(question, agent)
-  return answer.type === 'structured' && answer.usage ? { ...answer, usage: priced(answer.usage, agent) } : answer
+  return answer.type !== 'command' && answer.usage ? { ...answer, usage: priced(answer.usage, agent) } : answer
 }

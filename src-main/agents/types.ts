@@ -68,4 +68,4 @@ export type AgentAnswer =
   | { type: 'structured'; value: unknown; usage: Usage | null }
   /** From a `command` agent; `result` is what it wrote to `SHEAF_RESULT_FILE`. */
   | { type: 'command'; code: number; output: string; result: string | null }
-  | { type: 'provider-trouble' | 'no-answer'; message: string }
+  | { type: 'provider-trouble' | 'no-answer'; message: string; usage?: Usage | null }

@@ -122,6 +122,13 @@ export function testAdapter(name: AgentName, habits: Habits) {
     if (name !== 'codex') expect(isAlive(Number(read('pid')))).toBe(false)
   })
 
+  test('a conversation that no longer exists ends the launch before any turn', async () => {
+    const { model, start } = await setUpAgent(name, () => [])
+    const agent = await start({ resume: `${name === 'opencode' ? 'ses_' : ''}0b1e2f3a-0000-4000-8000-000000000000` })
+    await agent.next('exited')
+    expect([agent.all('turn-started'), model.turns]).toEqual([[], []])
+  })
+
   test.each([429, 401])('HTTP %i is trouble with the provider, not a finished turn', async (status) => {
     const { start } = await setUpAgent(name, () => [{ fail: status }])
     const agent = await start()

@@ -59,12 +59,12 @@ export async function askCritic(
     check(approved, approved ? 'The critic approved' : 'The critic objected', reason)
   if (answer.type === 'command')
     return answer.code === 127 ? silent(answer.output) : judged(answer.code === 0, answer.output)
+  if (answer.usage) engine.dispatch({ type: 'usage', ...pane, usage: answer.usage })
   if (answer.type !== 'structured') {
     if (answer.type === 'provider-trouble')
       engine.dispatch({ type: 'paused', pause: { kind: 'provider', message: answer.message } })
     return silent(answer.message)
   }
-  if (answer.usage) engine.dispatch({ type: 'usage', ...pane, usage: answer.usage })
   const parsed = judgement.safeParse(answer.value)
   return parsed.success ? judged(parsed.data.approved, parsed.data.reason) : silent('its answer had the wrong shape')
 }

@@ -1,0 +1,8 @@
+import { test } from 'vitest'
+import { expectRepairedBatch } from '../support/agents/batch'
+
+test.each(['gemini', 'opencode'])('%s repairs a failed check in the same conversation, and lands', (name) =>
+  expectRepairedBatch(name, 2),
+)
+
+test('24 Claude Code agents do so at once', () => expectRepairedBatch('claude', 24), 600_000)
