@@ -22,13 +22,14 @@ function labelled(rows: readonly (readonly [string, string, string | null])[]): 
   })
 }
 
-function sliceRows({ slices, search }: Plan): string[] {
+function sliceRows({ slices, search, warnings }: Plan): string[] {
+  const untested = new Set(warnings.filter(({ code }) => code === 'no-tests').map(({ slice }) => slice))
   const remarks = (slice: PlannedSlice): string =>
     [
       slice.serial && 'serial',
       slice.candidates > 1 && `best of ${slice.candidates}`,
       slice.packages.length > 1 && counted(slice.packages.length, 'package'),
-      slice.verify === null && slice.done === null && paint('yellow', 'no tests'),
+      untested.has(slice.id) && paint('yellow', 'no tests'),
     ]
       .filter(Boolean)
       .join(', ')
@@ -57,7 +58,7 @@ function commandRows({ setup, suite, slices, packages }: Plan): string[] {
   const rows = (entries: typeof ofSlices, everyone: number) =>
     [...groupBy(entries, ({ step, command }) => `${step}\0${command}`).values()].flatMap((same) => {
       const owners = same.map(({ who }) => who)
-      const who = same.length === everyone && everyone > 1 ? 'each' : someOf(owners, 2)
+      const who = same.length === everyone && everyone > 1 ? 'each slice' : someOf(owners, owners.length > 2 ? 1 : 2)
       return same[0] ? [[who, same[0].step, same[0].command] as const] : []
     })
   const atGate = labelled(rows(ofDependents, 0))

@@ -1,13 +1,9 @@
 import { type GitPlace, gitFields, gitText } from './runner'
 
-/** Reads `status --porcelain -z --no-renames`. */
-export const parseStatus = (fields: readonly string[]): string[] =>
-  fields.filter((row) => row.length > 3).map((row) => row.slice(3))
-
 /** Edited, staged and untracked paths. */
 export async function uncommittedPaths(place: GitPlace): Promise<string[]> {
   const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=dirty']
-  return parseStatus(await gitFields(place, args))
+  return (await gitFields(place, args)).map((row) => row.slice('XY '.length))
 }
 
 /** Without `under`, a wholly ignored folder is one entry that ends in a slash. With it, all files in those folders. */

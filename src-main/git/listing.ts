@@ -8,7 +8,7 @@ export interface ListedFile {
 }
 
 /** Reads `ls-tree -r -z`. */
-export function parseListing(fields: readonly string[]): ListedFile[] {
+function parseListing(fields: readonly string[]): ListedFile[] {
   return fields.flatMap((row) => {
     const tab = row.indexOf('\t')
     if (tab < 0) return []

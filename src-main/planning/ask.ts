@@ -6,6 +6,7 @@ import template from '../../resources/prompts/plan.md?raw'
 import { askAgent } from '../agents/ask'
 import { pushGuardEnv } from '../agents/push-guard'
 import type { AgentAnswer } from '../agents/types'
+import { sumUsage } from '../agents/usage'
 import type { AgentChoice } from '../contract/plan'
 import { ProblemError, refuse } from '../contract/problem'
 import type { Usage } from '../contract/run'
@@ -84,12 +85,6 @@ function contentOf(answer: AgentAnswer): { written: string; read(): Proposal } {
   return refuse('no-answer', message, 'As a planner it must write front matter to SHEAF_RESULT_FILE and exit with 0.')
 }
 
-function addUsage(a: Usage | null, b: Usage | null): Usage | null {
-  if (!a || !b) return a ?? b
-  const usd = a.usd === null && b.usd === null ? null : (a.usd ?? 0) + (b.usd ?? 0)
-  return { input: a.input + b.input, output: a.output + b.output, cached: a.cached + b.cached, usd }
-}
-
 /** Has an agent study a throwaway checkout of the base, and gives the spec with its proposal. Nothing is saved. */
 export async function askForPlan(repo: Repo, request: PlanRequest): Promise<ProposedSpec> {
   const { text, specPath, signal } = request
@@ -106,7 +101,7 @@ export async function askForPlan(repo: Repo, request: PlanRequest): Promise<Prop
   const marker = `plan-${randomUUID()}`
   const dir = join(sheafHome(repo.env), 'planning', marker)
   const [cwd, privateDir] = [join(dir, 'checkout'), join(dir, 'private')]
-  let usage: Usage | null = null
+  const spent: Usage[] = []
   let rejected = ''
   try {
     mkdirSync(privateDir, { recursive: true, mode: 0o700 })
@@ -127,13 +122,13 @@ export async function askForPlan(repo: Repo, request: PlanRequest): Promise<Prop
         timeoutMs: spec.settings.timeoutMs,
         signal,
       })
-      usage = addUsage(usage, answer.type === 'structured' ? answer.usage : null)
+      if (answer.type === 'structured' && answer.usage) spent.push(answer.usage)
       const content = contentOf(answer)
       try {
         const proposal = content.read()
         const proposed = withProposal(text, specPath, spec, proposal)
         await planInFull(repo, proposed, 'the proposed spec')
-        return { text: proposed, summary: proposal.summary, usage }
+        return { text: proposed, summary: proposal.summary, usage: sumUsage(spent) }
       } catch (error) {
         if (!(error instanceof ProblemError)) throw error
         const { code, message, hint } = error.problem

@@ -3,7 +3,7 @@ import { refuse } from '../contract/problem'
 import { isInside, literalGlob } from '../core/ownership'
 import { coveredDirs, idsOf } from '../core/plan/directories'
 import { commonDir, dirGlob, joinPath, parentOf, relativeTo } from '../core/plan/globs'
-import { distinct, groupBy } from '../core/plan/lists'
+import { distinct, groupBy, orNull } from '../core/plan/lists'
 import { checkSliceId } from '../core/plan/parts'
 import { isSource } from '../core/plan/path-kinds'
 import type { Part } from '../core/plan/types'
@@ -12,7 +12,6 @@ import { type SpecEditor, type Values, openSpec } from '../spec/edit'
 import { type Planned, planInFull } from './plan'
 
 const keyOf = (part: Part): string => part.spec?.id ?? part.id
-const orNull = <T>(items: T[]): T[] | null => (items.length > 0 ? items : null)
 
 /** The parts of a slice, or the one part that an id names when it has no slice. */
 function partsOf({ members, division }: Planned, id: string): Part[] {

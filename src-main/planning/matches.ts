@@ -17,7 +17,7 @@ const ASKS_FOR_MARKDOWN = /[.{,|(](md|mdx|markdown)\b|(^|\/)(docs?|documentation
 
 /** Larger files are data, whatever their first bytes say. */
 const MAX_FILE_BYTES = 100 << 20
-const READ_BYTES = 32 << 20
+const READ_BYTES = 16 << 20
 const SCAN_BYTES = 2 << 20
 const CACHED_PATTERNS = 4
 
@@ -65,9 +65,14 @@ async function scanInto(scans: Map<string, Scan | null>, place: GitPlace, files:
     const sizes = await blobSizes(place, ids)
     const sized = files.map(({ id, path }, index) => ({ id, path, size: sizes[index] ?? 0 }))
     const readable = sized.filter((file) => file.size <= MAX_FILE_BYTES)
-    for (const group of inBatches(readable, READ_BYTES)) {
-      const groupIds = group.map((file) => file.id)
-      const blobs = await readBlobs(place, groupIds)
+    const groups = inBatches(readable, READ_BYTES)
+    const read = (at: number) => readBlobs(place, groups[at]?.map((file) => file.id) ?? [])
+    let next = read(0)
+    for (const [at, group] of groups.entries()) {
+      const blobs = await next
+      // git reads the next group while this one is scanned.
+      next = read(at + 1)
+      next.catch(() => {})
       const contentOf = ({ id, path }: { id: string; path: string }): Buffer =>
         blobs.get(id) ??
         refuse('missing-object', `git has no contents for ${path}.`, 'Run `git fetch` or `git fsck`, then try again.')

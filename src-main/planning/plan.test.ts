@@ -173,8 +173,8 @@ describe('commands and settings', () => {
   })
 
   test('a package with no tests is said to have none, and follows `untested`', async () => {
-    const { plan } = await planner({ ...CHAIN, 'p/d/test/index.test.js': null })
-    expect((await plan()).warned('no-tests')).toMatchObject([{ slice: 'd' }])
+    const { plan } = await planner({ ...CHAIN, ...npmPackage('p/d', { scripts: {} }), 'p/c/test/index.test.js': null })
+    expect((await plan()).warned('no-tests')).toMatchObject([{ slice: 'd' }, { slice: 'c' }])
     expect((await plan('untested: skip')).ids).not.toContain('d')
     expect((await plan('untested: backfill')).slice.d.verify).toBe('cd p/d && npm test')
   })
@@ -297,6 +297,15 @@ describe('specs as people save them', () => {
           hint: expect.stringContaining(hint),
         },
       })
+    }
+    for (const [above, line] of [
+      ['', 1],
+      ['```yaml\n', 2],
+      ['---\n---\n', 3],
+    ]) {
+      await expect(planText(`${above}find: OLD\n---\n# T\n`)).rejects.toThrow(
+        `line ${line}: these settings would be ignored`,
+      )
     }
     await expect(planText('x'.repeat(2 ** 20 + 1))).rejects.toThrow('over 1 MB')
     await expect(plan("find: '(a+)+$'")).rejects.toThrow('too long on p/a/long.txt')

@@ -51,7 +51,7 @@ async function readBase(repo: Repo, base: string): Promise<BaseFacts> {
   return lastRead.facts
 }
 
-export async function resolveBase(repo: Repo, spec: Spec): Promise<string> {
+async function resolveBase(repo: Repo, spec: Spec): Promise<string> {
   const base = await resolveCommit(repo, spec.base)
   if (base) return base
   if (spec.base === 'HEAD') {

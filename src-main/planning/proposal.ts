@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { refuse } from '../contract/problem'
+import { orNull } from '../core/plan/lists'
 import type { Spec } from '../core/plan/types'
 import { type Values, openSpec } from '../spec/edit'
 import { readFrontMatter } from '../spec/front-matter'
@@ -54,7 +55,6 @@ const PERSONAL = ['agent', 'critic', 'budget', 'allow', 'hooks', 'land', 'copy',
 const PLANNED = { paths: null, merge: null, after: null, first: null, notes: null }
 const GUIDANCE_HEADING = '## Guidance from planning'
 
-const orNull = <T>(items: T[]): T[] | null => (items.length > 0 ? items : null)
 const impersonal = (values: Values): Values =>
   Object.fromEntries(Object.entries(values).filter(([key]) => !PERSONAL.includes(key)))
 

@@ -218,6 +218,14 @@ export function readSpec(text: string, path: string): Spec {
     const message = `${path}, line ${line}: this front matter would be ignored, because text stands above it.`
     refuse('bad-front-matter', message, 'Move it to the top of the file.')
   }
+  const unfenced = /^(?:\s*(?:-{3}|```ya?ml)[ \t]*\n)*\s*(?=(?:find|agent|verify|slices|name|base): |slices:\n)/.exec(
+    parts.body.slice(0, 2000),
+  )
+  if (unfenced && Object.keys(values).length === 0) {
+    const line = text.split(/\r\n?|\n/).length - parts.body.slice(unfenced[0].length).split('\n').length + 1
+    const message = `${path}, line ${line}: these settings would be ignored, because they are not front matter.`
+    refuse('bad-front-matter', message, 'Put one line with just --- above them, and one below.')
+  }
   const stem = lastName(path).replace(/\.[^.]*$/, '')
   const heading = firstHeading(body)
   const named = values.name?.trim() ?? ''

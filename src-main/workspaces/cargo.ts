@@ -98,10 +98,10 @@ export async function cargoProjects(tree: Tree, warnings: Warning[]): Promise<Pr
           dir,
           edges: edgesOf(dir, manifest, root, manifests.get(root) ?? {}),
           // `cargo test` builds what it needs.
-          build: tested.has(dir) ? null : own('check --all-targets'),
+          build: null,
           lint: null,
-          verify: tested.has(dir) ? verify : null,
-          futureVerify: verify,
+          verify,
+          testsUnseen: !tested.has(dir),
         }
       }),
       suite: members.some((dir) => tested.has(dir)) ? cargo('test --workspace') : null,

@@ -24,6 +24,7 @@ function combine(dir: string, same: Package[], dirs: ReadonlySet<string>): Packa
     build: all('build'),
     lint: all('lint'),
     verify: all('verify'),
+    testsUnseen: same.every(({ verify, testsUnseen }) => verify === null || testsUnseen),
     futureVerify: main?.futureVerify,
     outsideTests: same.flatMap(({ outsideTests = [] }) => outsideTests),
   }

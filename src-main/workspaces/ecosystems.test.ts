@@ -5,7 +5,7 @@ const planOf = async (files) => (await planner(files)).plan()
 
 test('Cargo: members by glob and by path, inherited, renamed and patched dependencies', async () => {
   const crate = (name, rest = '') => `[package]\nname = "${name}"\n${rest}`
-  const { edges, slice, suite, ids } = await planOf({
+  const { edges, slice, suite, ids, warned } = await planOf({
     'Cargo.toml': `[workspace]\nmembers = ["crates/*"]\nexclude = ["crates/old"]\n[workspace.dependencies]\ncore = { path = "crates/core" }\n[patch.crates-io]\nkit = { path = "crates/kit" }`,
     'crates/core/Cargo.toml': crate('core', '[dev-dependencies]\nkit = "1"'),
     'crates/core/src/lib.rs': '#[tokio::test]\nasync fn works() {}',
@@ -21,11 +21,11 @@ test('Cargo: members by glob and by path, inherited, renamed and patched depende
   expect(edges).toEqual({ 'crates/core': ['crates/kit'], 'crates/kit': ['crates/core', 'tools/gen'], 'tools/gen': [] })
   expect(ids).toEqual(['core', 'gen', 'kit'])
   expect(slice.core.verify).toBe('cargo test --manifest-path ./crates/core/Cargo.toml')
-  expect([slice.gen.verify, suite]).toEqual([null, 'cargo test --workspace'])
+  expect([warned('no-tests'), suite]).toMatchObject([[{ slice: 'gen' }], 'cargo test --workspace'])
 })
 
 test('Go: modules without go.work, where a cycle through tests only is no cycle', async () => {
-  const { edges, slice, ids } = await planOf({
+  const { edges, slice, ids, warned } = await planOf({
     'go.mod':
       'module x.io/m // the root\n\nrequire (\n\tx.io/m/sdk v1.0.0\n\tother.io/y v1.0.0 // indirect\n)\nreplace x.io/m/sdk => ./sdk\n',
     'm.go': 'package m',
@@ -37,7 +37,7 @@ test('Go: modules without go.work, where a cycle through tests only is no cycle'
   })
   expect(edges).toEqual({ '.': ['sdk'], sdk: ['.'] })
   expect(ids).toEqual(['root', 'sdk'])
-  expect([slice.root.verify, slice.sdk.verify]).toEqual(['go test -v ./...', null])
+  expect([slice.root.verify, warned('no-tests')]).toMatchObject(['go test -v ./...', [{ slice: 'sdk' }]])
 })
 
 test('Go: go.work decides the members, and an import is an edge without a require', async () => {

@@ -97,11 +97,11 @@ export async function goProjects(tree: Tree): Promise<Project[]> {
       build: go('build -o /dev/null'),
       lint: go('vet'),
       // -v prints a line for each test, which is how they are counted.
-      verify: files.some((path) => path.endsWith('_test.go')) ? go('test -v') : null,
-      futureVerify: go('test -v'),
+      verify: go('test -v'),
+      testsUnseen: !files.some((path) => path.endsWith('_test.go')),
     }
   })
-  const tested = packages.filter(({ verify }) => verify).map(({ dir }) => dir)
+  const tested = packages.filter(({ testsUnseen }) => !testsUnseen).map(({ dir }) => dir)
   const sums = members.map((dir) => ({ path: joinPath(dir, 'go.sum'), regenerate: inDir(dir, 'go mod tidy') }))
   const workSums = [...works.keys()].map((dir) => ({
     path: joinPath(dir, 'go.work.sum'),

@@ -116,6 +116,9 @@ async function projectOf(
         ? !script && testsIn.has(dir) && runner?.all
         : runner?.command(relativeTo(root.dir, dir), script ? [] : local(testsIn.get(dir)), others?.files ?? [])
     const ownScript = testScriptOf(manifest)
+    const testsUnseen = !script && !byRunner
+    // With --passWithNoTests, not every runner says that it found none.
+    const kept = testsUnseen && !scriptOf(manifest, ownScript ?? '')?.includes('--passWithNoTests') ? ownScript : script
     const lints = LINT_SCRIPTS.flatMap((names) => names.find((lint) => scriptOf(manifest, lint)) ?? [])
     return {
       name,
@@ -123,7 +126,8 @@ async function projectOf(
       edges: edges.get(dir) ?? [],
       build: build([dir]),
       lint: allOf(lints.map((lint) => runScript(manager, lint, [dir]))),
-      verify: allOf([script ? runScript(manager, script, [dir]) : null, atRoot(byRunner || null)]),
+      verify: allOf([kept ? runScript(manager, kept, [dir]) : null, atRoot(byRunner || null)]),
+      testsUnseen,
       outsideTests: others?.places.map((place) => joinPath(root.dir, place)),
       futureVerify:
         (ownScript || dir === root.dir ? null : atRoot(runner?.future(relativeTo(root.dir, dir)))) ??
@@ -131,6 +135,7 @@ async function projectOf(
     }
   })
 
+  const tested = packages.filter(({ testsUnseen }) => !testsUnseen)
   const rootScript = testScriptOf(root.manifest)
   const everyScript = [...groupBy(scripts, ([, name]) => name)].map(([name, dirs]) =>
     runScript(
@@ -139,8 +144,8 @@ async function projectOf(
       dirs.map(([dir]) => dir),
     ),
   )
-  const usesRunner = packages.some(({ dir, verify }) => verify && !scripts.has(dir)) || loose.length > 0
-  const hasTests = packages.some(({ verify }) => verify) || loose.length > 0
+  const usesRunner = tested.some(({ dir }) => !scripts.has(dir)) || loose.length > 0
+  const hasTests = tested.length > 0 || loose.length > 0
   const rootSuite = rootScript && (hasTests || root.isWorkspace) ? runScript(manager, rootScript, [root.dir]) : null
   const reachesPackages = FANS_OUT.test(scriptOf(root.manifest, rootScript ?? '') ?? '')
   const needsInstall =
@@ -155,7 +160,7 @@ async function projectOf(
       rootSuite ?? (usesRunner ? atRoot(runner?.all) : null),
       ...(rootSuite && reachesPackages ? [] : everyScript),
     ]),
-    suiteBuild: build(packages.filter(({ verify }) => verify || loose.length > 0).map(({ dir }) => dir)),
+    suiteBuild: build((loose.length > 0 ? packages : tested).map(({ dir }) => dir)),
     rootVerify: runner
       ? atRoot(runner.command(null, [], outside.get(undefined)?.files ?? []))
       : loose.length > 0

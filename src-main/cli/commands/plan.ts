@@ -23,11 +23,15 @@ function planDocument(plan: Plan) {
   return { name, base, warnings, packages, slices, find, setup, suite, settings, estimateMs: estimateMs(plan) }
 }
 
-async function makePlan(cli: Cli, repo: Repo, named: string | undefined, { ask, adjust, save }: Options) {
+async function makePlan(cli: Cli, repo: Repo, named: string | undefined, { ask, adjust, save, rehearse }: Options) {
   if (!ask && adjust === undefined) {
     if (save) refuse('usage', 'There is nothing for --save to save.', 'Use it with --ask or --adjust.')
     const plan = await planFromFile(repo, locateSpec(repo.root, process.cwd(), named))
     return { plan, lines: planLines(plan), path: undefined }
+  }
+  if (rehearse) {
+    const message = "--rehearse would run an agent's proposal before you have seen it."
+    refuse('usage', message, 'Ask first, then rehearse the spec that you get.')
   }
   const sentence = named && /\s/.test(named) && !named.endsWith('.md') && !existsSync(named) ? named : undefined
   const path = locateSpec(repo.root, process.cwd(), sentence ? undefined : named)

@@ -54,6 +54,9 @@ export function addSlice(plan: Plan, added: NewSlice): Plan {
   const needed = new Set(packages.flatMap(({ dependsOn }) => dependsOn))
   for (const dir of needed) for (const next of byDir.get(dir)?.dependsOn ?? []) needed.add(next)
   for (const { dir } of packages) needed.delete(dir)
+  // Outside every package, the checks are those of the slices that had the paths.
+  const previous = plan.slices.filter((owner, at) => owner.paths.join() !== others[at]?.paths.join())
+  const checked = packages.length > 0 ? packages : previous
   const slice: PlannedSlice = {
     id,
     dir: dirOfGlobs(paths),
@@ -63,9 +66,9 @@ export function addSlice(plan: Plan, added: NewSlice): Plan {
     after: others.filter((other) => other.packages.some((dir) => needed.has(dir))).map((other) => other.id),
     serial: false,
     notes: added.notes?.trim() || null,
-    build: allOf(packages.map(({ build }) => build)),
-    lint: allOf(packages.map(({ lint }) => lint)),
-    verify: allOf(packages.map(({ verify }) => verify)),
+    build: allOf(checked.map(({ build }) => build)),
+    lint: allOf(checked.map(({ lint }) => lint)),
+    verify: allOf(checked.map(({ verify }) => verify)),
     done: null,
     codemod: null,
     agents: plan.slices.at(-1)?.agents ?? [],

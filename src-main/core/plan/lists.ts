@@ -18,3 +18,5 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups
 }
+
+export const orNull = <T>(items: T[]): T[] | null => (items.length > 0 ? items : null)

@@ -3,8 +3,6 @@ import type { AgentChoice, AgentName, Commands, Lockfile, Settings, Warning } fr
 /** A command template; false turns the step off, and undefined leaves it to detection. */
 export type CommandSetting = string | false | undefined
 
-export const STEPS = ['build', 'lint', 'verify'] as const satisfies (keyof Commands)[]
-
 export type StepSettings = Partial<Record<keyof Commands | 'done' | 'codemod', CommandSetting>>
 
 export interface SliceSpec extends StepSettings {
@@ -58,6 +56,8 @@ export interface Package extends Commands {
   edges: Edge[]
   /** Tests outside its directory that are its own: files, or folders with a slash at the end. */
   outsideTests?: string[]
+  /** No test was seen. `verify` stays, since its runner knows best and reports when it finds none. */
+  testsUnseen?: boolean
   /** With no `verify`: the command that would run its tests once it has some. */
   futureVerify?: string | null
 }

@@ -39,7 +39,14 @@ function aboutSlices(plan: Plan, groups: readonly Group[], spec: Spec, facts: Fa
       const message = `${id} touches ${what} (${path}). Read its diff closely, or skip it and change it by hand.`
       return path ? { code: `risky-${name}`, message, slice: id } : []
     })
-    if (verify === null && done === null) warnings.push(noTests(id, spec))
+    const unseen = parts.every(
+      (part) =>
+        (part.spec?.verify ?? spec.verify) === undefined &&
+        part.packages.length > 0 &&
+        part.packages.every(({ testsUnseen }) => testsUnseen),
+    )
+    const hasNone = verify === null || (unseen && spec.settings.untested !== 'backfill')
+    if (hasNone && done === null) warnings.push(noTests(id, spec))
     for (const part of parts.filter(({ custom, files }) => custom && files.length === 0)) {
       const message = `No file at the base matches the paths of ${part.id}, so its agent can only add files.`
       warnings.push({ code: 'new-paths', message, slice: id })
