@@ -41,6 +41,8 @@ export default defineConfig(async ({ command, mode }): Promise<UserConfig> => {
         emptyOutDir: true,
         // The content security policy allows no data: fonts or scripts.
         assetsInlineLimit: 0,
+        // Chunks come from the disk, and Monaco's is loaded only when it is needed.
+        chunkSizeWarningLimit: 8000,
         minify: true,
         rolldownOptions: { input: resolve('src-renderer/index.html') },
       },

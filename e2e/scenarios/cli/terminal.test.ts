@@ -27,7 +27,7 @@ test('the table is redrawn in place, and Ctrl+C saves the work', async () => {
   await expect.poll(() => screenOf(terminal)).toMatch(/lib +● working.*app +○ waiting +after lib/s)
   terminal.type('\x03')
   expect(await terminal.ended).toBe(130)
-  expect(await screenOf(terminal)).toMatch(/rename is paused.*sheaf resume/s)
+  expect(await screenOf(terminal)).toMatch(/rename is paused.*working.*goes on when the run is resumed.*sheaf resume/s)
   expect((await batch.sheaf('diff', 'lib')).stdout).toContain('+NEW')
 
   writeFiles(batch.sandbox.home, { go: '' })

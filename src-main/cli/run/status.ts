@@ -59,7 +59,7 @@ export function statusLines(view: RunView, named: boolean): string[] {
   return [
     `${paint('bold', view.name)} is ${view.state}, on ${view.branch}`,
     '',
-    ...sliceTable(view.slices),
+    ...sliceTable(view.slices, view.state === 'paused'),
     '',
     totalsLine(view),
     ...suiteLines(view),

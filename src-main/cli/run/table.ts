@@ -44,14 +44,15 @@ function activityOf(slice: SliceView): string {
 }
 
 /** What a slice is doing, or why it is not. */
-export function noteOf(slice: SliceView): string {
+export function noteOf(slice: SliceView, paused = false): string {
+  if (paused && ['working', 'checking', 'landing'].includes(slice.state)) return 'goes on when the run is resumed'
   if (slice.attention) return slice.attention.message
   if (slice.state === 'working' || slice.state === 'checking') return activityOf(slice)
   if (slice.state === 'waiting' && slice.waitingFor.length > 0) return `after ${someOf(slice.waitingFor, 3)}`
   return slice.reason ?? ''
 }
 
-const COLUMNS: Record<string, (slice: SliceView) => string> = {
+const COLUMNS: Record<string, (slice: SliceView, paused: boolean) => string> = {
   Slice: ({ id }) => id,
   State: stateCell,
   Verdict: verdictCell,
@@ -64,8 +65,8 @@ const COLUMNS: Record<string, (slice: SliceView) => string> = {
 }
 
 /** A heading, then a line for each slice. A column with nothing in it is left out. */
-export function sliceTable(slices: readonly SliceView[]): string[] {
-  const rows = slices.map((slice) => Object.values(COLUMNS).map((cell) => cell(slice)))
+export function sliceTable(slices: readonly SliceView[], paused = false): string[] {
+  const rows = slices.map((slice) => Object.values(COLUMNS).map((cell) => cell(slice, paused)))
   const heading = Object.keys(COLUMNS).map((name, at) => (rows.some((row) => row[at]) ? paint('dim', name) : ''))
   return table([heading, ...rows])
 }
