@@ -130,6 +130,8 @@ export interface RunView {
   memoryBytes: number | null
   /** An estimate from the slices that have finished; null until there are some. */
   remainingMs: number | null
+  /** What was added to the spec since approval, oldest first. */
+  amendments: string[]
   /** Things worth knowing that stop nothing, such as a stray write to the user's checkout. */
   notices: string[]
   pullRequest: PullRequest | null

@@ -207,7 +207,7 @@ export async function drive(
     screen: (pane) => screens.of(parsePane(engine, pane)),
     range: async (pane) => hands.range(parsePane(engine, pane)),
     slotDir: async (pane) => hands.slotDir(parsePane(engine, pane)),
-    editFile: async (pane, path, content) => hands.editFile(parsePane(engine, pane), path, content),
+    editFile: async (pane, path, content, mode) => hands.editFile(parsePane(engine, pane), path, content, mode),
     close: () => (closed ??= close()),
   }
 }

@@ -61,7 +61,7 @@ export function handwork(engine: Engine, desks: Desks, signal: AbortSignal) {
       return desk.slot.dir
     },
 
-    async editFile(pane: Pane, path: string, content: Uint8Array | null): Promise<void> {
+    async editFile(pane: Pane, path: string, content: Uint8Array | null, mode?: number): Promise<void> {
       const slice = sliceOf(engine.state(), pane.slice)
       if (!isInPlay(slice, candidateOf(slice, pane.candidate)) || slice.stage === 'committing') {
         refuse(
@@ -77,7 +77,7 @@ export function handwork(engine: Engine, desks: Desks, signal: AbortSignal) {
       else {
         // By renaming, so that a link in its place is replaced and never written through.
         const draft = join(desk.slot.privateDir, randomUUID())
-        writeFileSync(draft, content, { mode: before?.isFile() ? before.mode : 0o644 })
+        writeFileSync(draft, content, { mode: mode ?? (before?.isFile() ? before.mode : 0o644) })
         mkdirSync(dirname(file), { recursive: true })
         renameSync(draft, file)
       }

@@ -36,7 +36,7 @@ export interface Run {
   /** The pane's slot, filled with its latest result if it had none. Edits made there void the verdict. */
   slotDir(pane: string): Promise<string>
   /** A person's edit to one file, or its deletion; the slice is checked again. */
-  editFile(pane: string, path: string, content: Uint8Array | null): Promise<void>
+  editFile(pane: string, path: string, content: Uint8Array | null, mode?: number): Promise<void>
   /** Saves and ends live agents, removes the slots whose work is saved, and gives up ownership. */
   close(): Promise<void>
 }

@@ -46,11 +46,18 @@ async function contentOf(repo: GitPlace, blob: string | null): Promise<Buffer | 
 }
 
 /** Attributes such as `eol` and `working-tree-encoding` make a file on disk differ from what git stores. */
-async function write(repo: GitPlace, run: Panes, pane: string, path: string, stored: Buffer | null): Promise<void> {
+async function write(
+  repo: GitPlace,
+  run: Panes,
+  pane: string,
+  path: string,
+  stored: Buffer | null,
+  mode?: number,
+): Promise<void> {
   if (stored === null) return run.editFile(pane, path, null)
   const slot = { env: repo.env, cwd: await run.slotDir(pane) }
   const blob = await gitText(slot, ['hash-object', '-w', '--no-filters', '--stdin'], { input: stored })
-  await run.editFile(pane, path, (await runGit(slot, ['cat-file', '--filters', `--path=${path}`, blob])).stdout)
+  await run.editFile(pane, path, (await runGit(slot, ['cat-file', '--filters', `--path=${path}`, blob])).stdout, mode)
 }
 
 export async function saveEdit(repo: GitPlace, run: Panes, seen: SeenFile, text: string): Promise<void> {
@@ -65,6 +72,7 @@ export async function saveEdit(repo: GitPlace, run: Panes, seen: SeenFile, text:
 /** Puts a file back as it was before the slice began, under its old name. */
 export async function revertFile(repo: GitPlace, run: Panes, seen: SeenFile): Promise<void> {
   const change = await unchangedSince(repo, run, seen)
-  await write(repo, run, seen.pane, change.from ?? change.path, await contentOf(repo, change.oldBlob))
+  const mode = Number.parseInt(change.oldMode, 8) & 0o777
+  await write(repo, run, seen.pane, change.from ?? change.path, await contentOf(repo, change.oldBlob), mode)
   if (change.from !== null) await write(repo, run, seen.pane, change.path, null)
 }

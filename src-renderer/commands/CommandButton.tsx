@@ -34,13 +34,21 @@ export function useCommandTitle(id: CommandId): string {
   return COMMANDS[id].title + (key ? ` (${keyLabel(key, platform)})` : '')
 }
 
-export function IconCommand({ id, children }: { id: CommandId; children: ReactNode }): ReactNode {
+interface IconCommandProps {
+  id: CommandId
+  /** For a command that turns something on and off. */
+  pressed?: boolean
+  children: ReactNode
+}
+
+export function IconCommand({ id, pressed, children }: IconCommandProps): ReactNode {
   const reason = useOffers((offers) => whyDisabled(offers, id))
   const title = useCommandTitle(id)
   return (
     <Button
-      kind="quiet"
+      kind={pressed ? 'plain' : 'quiet'}
       className="icon"
+      aria-pressed={pressed}
       aria-label={COMMANDS[id].title}
       title={title}
       disabledBecause={reason}

@@ -28,11 +28,15 @@ export function CommentTray({ slice, pane, paths, onSent }: CommentTrayProps): R
   const forget = (gone: typeof comments): void =>
     keep((now) => now.filter((each) => !gone.some(({ id, text }) => id === each.id && text === each.text)))
 
+  function delivered(): void {
+    forget(comments)
+    onSent()
+  }
+
   async function send(): Promise<void> {
     setSending(true)
     if (await sendCommand({ type: 'retry', slice: slice.id, note: messageFor(comments) })) {
-      forget(comments)
-      onSent()
+      delivered()
       showNote(`${plural(comments.length, 'comment')} will be the next message to the agent of ${slice.id}.`)
     }
     setSending(false)
@@ -41,13 +45,21 @@ export function CommentTray({ slice, pane, paths, onSent }: CommentTrayProps): R
   const noComments = readOnly ?? (comments.length > 0 ? null : 'Comment on a line first')
   const other = slice.candidates.find((candidate) => candidate.number === slice.chosen)?.pane !== pane
   useCommand('diff.send', send, noComments ?? (sending ? 'Sending…' : other ? 'Pick this candidate first' : null))
-  useCommand('diff.amend', () => openAmend({ text: amendmentFor(comments), rerun: [slice.id] }), noComments)
+  useCommand(
+    'diff.amend',
+    () => openAmend({ text: amendmentFor(comments), rerun: [slice.id], onApplied: delivered }),
+    noComments,
+  )
   if (comments.length === 0) return null
   return (
     <div className="bar comment-tray">
       <b>{plural(comments.length, 'comment')}</b>
       <span className="dim grow clip">
-        {orphans.length > 0 ? `${orphans.length} on files that are not shown` : 'They go to the agent as one message'}
+        {orphans.length > 0
+          ? `${orphans.length} on files that are not shown`
+          : slice.state === 'landed'
+            ? 'Sending them takes this slice off the branch until it lands again'
+            : 'They go to the agent as one message'}
       </span>
       {orphans.length > 0 && <Button onClick={() => forget(orphans)}>Delete those</Button>}
       <CommandButton id="diff.amend">Apply everywhere…</CommandButton>

@@ -43,7 +43,7 @@ function release(view: monaco.editor.IDiffEditorViewModel | null): void {
 
 export function DiffEditor({ path, before, after, editing, options, onShown }: DiffEditorProps): ReactNode {
   const box = useRef<HTMLDivElement>(null)
-  const held = useRef<{ view: monaco.editor.IDiffEditorViewModel; path: string } | null>(null)
+  const held = useRef<{ view: monaco.editor.IDiffEditorViewModel; path: string; before: string } | null>(null)
   const [editor, setEditor] = useState<monaco.editor.IStandaloneDiffEditor | null>(null)
   const [shown, setShown] = useState<(ShownDiff & { editable: boolean }) | null>(null)
   const editable = Boolean(editing)
@@ -86,9 +86,9 @@ export function DiffEditor({ path, before, after, editing, options, onShown }: D
     void view.waitForDiff().then(() => {
       if (!wanted) return release(view)
       const previous = held.current
-      const place = previous?.path === path ? editor.saveViewState() : null
+      const place = previous?.path === path && previous.before === before ? editor.saveViewState() : null
       editor.setModel(view)
-      held.current = { view, path }
+      held.current = { view, path, before }
       release(previous?.view ?? null)
       if (place) editor.restoreViewState(place)
       else editor.revealFirstDiff()

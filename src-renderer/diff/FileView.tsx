@@ -1,13 +1,12 @@
 import { Columns2, MessageSquarePlus, Pencil, Undo2, UnfoldVertical } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type FileSides, fileNotes } from '../../src-main/contract/review'
-import { CommandButton } from '../commands/CommandButton'
+import { CommandButton, IconCommand } from '../commands/CommandButton'
 import { useCommand } from '../commands/registry'
 import { prefer, usePreferences } from '../store/preferences'
 import { Empty } from '../ui/Empty'
 import { CommentBox, LineComment } from './CommentBox'
 import { DiffEditor, type ShownDiff, folding } from './DiffEditor'
-import { IconCommand } from './IconCommand'
 import { useComments } from './pane-notes'
 import { SideSummary, textsOf } from './SideSummary'
 import { useGutter } from './use-gutter'
@@ -97,11 +96,21 @@ export function FileView({ pane, change, sides, locked, overtaken, onWritten, ch
         ) : (
           <>
             <span className="tools">
-              <IconCommand id="diff.comment" icon={MessageSquarePlus} />
-              <IconCommand id="diff.edit" icon={Pencil} />
-              <IconCommand id="diff.revert-file" icon={Undo2} />
-              <IconCommand id="diff.fold" icon={UnfoldVertical} pressed={!folded} />
-              <IconCommand id="diff.inline" icon={Columns2} pressed={!inline} />
+              <IconCommand id="diff.comment">
+                <MessageSquarePlus size={14} />
+              </IconCommand>
+              <IconCommand id="diff.edit">
+                <Pencil size={14} />
+              </IconCommand>
+              <IconCommand id="diff.revert-file">
+                <Undo2 size={14} />
+              </IconCommand>
+              <IconCommand id="diff.fold" pressed={!folded}>
+                <UnfoldVertical size={14} />
+              </IconCommand>
+              <IconCommand id="diff.inline" pressed={!inline}>
+                <Columns2 size={14} />
+              </IconCommand>
             </span>
             {children}
           </>

@@ -35,6 +35,10 @@ function touch(place: string): void {
 
 const keyOf = (place: string, name: string): string => `${PREFIX}${place}\n${name}`
 
+export function getKept<Value>(name: string, fallback: Value): Value {
+  return (valueOf(useValues.getState(), keyOf(useNavigation.getState().place, name)) ?? fallback) as Value
+}
+
 export function setKept(name: string, value: unknown, place = useNavigation.getState().place): void {
   useValues.setState({ [keyOf(place, name)]: value })
   try {

@@ -1,6 +1,7 @@
 import type { FileChange } from '../../src-main/contract/checks'
+import { type SliceView, paneId } from '../../src-main/contract/run'
 import type { Comment } from './comments'
-import { type Keep, setKept, useKept } from './kept'
+import { type Keep, getKept, setKept, useKept } from './kept'
 
 /** A hand edit that is not in the slot yet. It stays on the version that it began from, whatever the agent does. */
 export interface Draft {
@@ -19,9 +20,7 @@ export const useShownFile = (pane: string): string => useKept(`file ${pane}`, ''
 
 export const showFile = (pane: string, path: string): void => setKept(`file ${pane}`, path)
 
-/** Why the pane should not be committed yet: the commit would leave out what the person typed. */
-export function useUnsavedEdit(pane: string): string | null {
-  const [drafts] = useDrafts(pane)
-  const unsaved = drafts.find((draft) => draft.text !== null)
-  return unsaved ? `Save or discard your edit to ${unsaved.change.path} first` : null
+/** The path of a file whose edit a commit of this slice would leave out. */
+export function unsavedEdit({ id, chosen }: SliceView): string | undefined {
+  return getKept<Draft[]>(`drafts ${paneId(id, chosen ?? 1)}`, NONE).find((draft) => draft.text !== null)?.change.path
 }

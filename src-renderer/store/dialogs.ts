@@ -4,6 +4,7 @@ export interface Amendment {
   text: string
   /** The slices that are ticked to run again. */
   rerun: string[]
+  onApplied?: () => void
 }
 
 export type OpenDialog =

@@ -3,6 +3,7 @@ import type { Context, Handlers } from './context'
 
 const merging = () => import('../../publish/merge')
 const publishing = () => import('../../publish/publish')
+const cleaning = () => import('../../publish/clean')
 
 export function finishHandlers({ session, window }: Context): Handlers<typeof finishRequests> {
   const onProgress = (line: string): void => window.send('work.progress', { line, share: null })
@@ -20,6 +21,15 @@ export function finishHandlers({ session, window }: Context): Handlers<typeof fi
       const result = await (await publishing()).publishRun(session.repo(), session.run(), options, { id, onProgress })
       session.flush()
       return result
+    },
+    'finish.previewClean': async (options) =>
+      (await cleaning()).previewClean(session.repo(), session.stored(), options),
+    async 'finish.clean'(options) {
+      const { cleanRun } = await cleaning()
+      const repo = session.repo()
+      const stored = session.stored()
+      await session.release()
+      return cleanRun(repo, stored, options)
     },
   }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod'
-import { MERGE_METHODS, type MergePreview, type MergeResult, type PublishPreview } from '../finish'
+import { type CleanPreview, MERGE_METHODS, type MergePreview, type MergeResult, type PublishPreview } from '../finish'
 import { answers } from './request'
 
 const publishing = z.object({ perSlice: z.boolean(), drafts: z.boolean() })
+const cleaning = z.object({ unmerged: z.boolean() })
 
 /** Each step has a preview, and names the preview that the person approved. */
 export const finishRequests = {
@@ -11,4 +12,6 @@ export const finishRequests = {
   'finish.merge': answers<MergeResult>().to(z.object({ how: z.enum(MERGE_METHODS), tip: z.string().max(64) })),
   'finish.previewPublish': answers<PublishPreview>().to(publishing),
   'finish.publish': answers<PublishPreview>().to(publishing.extend({ id: z.string().max(200) })),
+  'finish.previewClean': answers<CleanPreview>().to(cleaning),
+  'finish.clean': answers<CleanPreview>().to(cleaning),
 }

@@ -185,6 +185,7 @@ export function viewOf(run: RunState, live: Live): RunView {
     budget: plan.settings.budget,
     memoryBytes: live.memoryBytes,
     remainingMs: remainingMs(run),
+    amendments: progress.amendments,
     notices: progress.notices,
     pullRequest: progress.pullRequest,
     mergedInto: progress.mergedInto,

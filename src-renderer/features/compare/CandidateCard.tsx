@@ -3,7 +3,6 @@ import type { ReactNode } from 'react'
 import type { CandidateView, SliceView } from '../../../src-main/contract/run'
 import { CommandButton } from '../../commands/CommandButton'
 import { useCommand } from '../../commands/registry'
-import { useUnsavedEdit } from '../../diff/pane-notes'
 import { openPane } from '../../store/navigation'
 import { sendCommand, useSession } from '../../store/session'
 import { Button } from '../../ui/Button'
@@ -28,12 +27,11 @@ function whyNoPick(slice: SliceView, candidate: CandidateView): string | null {
 }
 
 export function CandidateCard({ slice, candidate, remark, children }: CandidateCardProps): ReactNode {
-  const { number, agent, rank, verdict, pane } = candidate
+  const { number, agent, rank, verdict } = candidate
   const pick = PICKS[number - 1] ?? PICKS[0]
   const readOnly = useSession((session) => session.readOnly?.message ?? null)
-  const unsaved = useUnsavedEdit(pane)
   const send = (): unknown => sendCommand({ type: 'pick', slice: slice.id, candidate: number })
-  useCommand(pick, send, readOnly ?? whyNoPick(slice, candidate) ?? unsaved)
+  useCommand(pick, send, readOnly ?? whyNoPick(slice, candidate))
   const picked = slice.chosen === number
   const leads = picked || (slice.chosen === null && rank === 1)
   const [tone, word] = standingOf(candidate)

@@ -5,9 +5,8 @@ import { type ReactNode, useState } from 'react'
 import type { FileChange } from '../../../src-main/contract/checks'
 import type { CandidateView, SliceView } from '../../../src-main/contract/run'
 import { request } from '../../bridge'
-import { CommandButton } from '../../commands/CommandButton'
+import { CommandButton, IconCommand } from '../../commands/CommandButton'
 import { useCommand } from '../../commands/registry'
-import { IconCommand } from '../../diff/IconCommand'
 import { textsOf } from '../../diff/SideSummary'
 import { useAnswer } from '../../diff/use-answer'
 import { useChanges } from '../../diff/use-changes'
@@ -30,9 +29,12 @@ function remarkOn(candidate: CandidateView, ranked: readonly CandidateView[], fi
   if (candidate.rank === null) return 'Ranked once all have finished'
   if (candidate === first) {
     if (candidate.verdict !== 'passed') return 'None passed'
-    return ranked.filter(({ verdict }) => verdict === 'passed').length > 1
+    const lines = ({ size }: CandidateView): number => (size ? size.added + size.removed : 0)
+    const rivals = ranked.slice(1).filter(({ verdict }) => verdict === 'passed')
+    if (rivals.length === 0) return 'The only one that passed'
+    return rivals.every((rival) => lines(rival) >= lines(first))
       ? 'Smallest passing change'
-      : 'The only one that passed'
+      : 'Fewest warnings or files'
   }
   const count = comparedFiles([filesOf(first), filesOf(candidate)]).filter((file) => file.differs).length
   return count === 0 ? `The same as ${first.number}` : `Differs from ${first.number} in ${plural(count, 'file')}`
@@ -100,7 +102,9 @@ function Candidates({ slice }: { slice: SliceView }): ReactNode {
   return (
     <div className="compare">
       <div className="compare-bar">
-        <IconCommand id="diff.previous-file" icon={ChevronLeft} />
+        <IconCommand id="diff.previous-file">
+          <ChevronLeft size={14} />
+        </IconCommand>
         <select
           className="input mono"
           aria-label="File"
@@ -114,13 +118,17 @@ function Candidates({ slice }: { slice: SliceView }): ReactNode {
             </option>
           ))}
         </select>
-        <IconCommand id="diff.next-file" icon={ChevronRight} />
+        <IconCommand id="diff.next-file">
+          <ChevronRight size={14} />
+        </IconCommand>
         <span className="dim grow clip">
           {path !== undefined && `${at + 1} of ${plural(files.length, 'file')} · `}
           {path !== undefined &&
             (differing > 0 ? <span className="own-key">they differ in {differing}</span> : 'all alike')}
         </span>
-        <IconCommand id="diff.fold" icon={UnfoldVertical} pressed={!folded} />
+        <IconCommand id="diff.fold" pressed={!folded}>
+          <UnfoldVertical size={14} />
+        </IconCommand>
         <div role="group" aria-label="Compare against" className="compare-against">
           <span className="dim">Against</span>
           {choices.map((choice) => (

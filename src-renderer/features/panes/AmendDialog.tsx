@@ -28,7 +28,7 @@ export function AmendDialog({ run, start }: { run: RunView; start: Amendment }):
       className="wide"
       action={chosen.length > 0 ? `Amend and rerun ${plural(chosen.length, 'slice')}` : 'Amend the spec'}
       disabledBecause={text.trim() ? null : 'Write the correction first'}
-      onSubmit={() => request('run.send', { type: 'amend', text: text.trim(), rerun: chosen })}
+      onSubmit={() => request('run.send', { type: 'amend', text: text.trim(), rerun: chosen }).then(start.onApplied)}
       onClose={closeDialog}
     >
       <label className="field">

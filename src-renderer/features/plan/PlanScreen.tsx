@@ -32,10 +32,11 @@ function Unapproved(): ReactNode {
 }
 
 function Approved(): ReactNode {
-  // An amendment or an added pane changes the plan.
-  const updatedAt = useSession((session) => (session.run ? Math.floor(session.run.updatedAt / 1000) : 0))
+  // What can change in a plan after approval.
+  const version = useSession(({ run }) => JSON.stringify([run?.base, run?.budget, run?.slices.length]))
+  const amendments = useSession(({ run }) => run?.amendments.map((text) => `\n\n## Amendment\n\n${text}`).join(''))
   const remainingMs = useSession(({ run }) => (run?.state === 'finished' ? 0 : run?.remainingMs))
-  const { value: view, problem } = useAnswer(String(updatedAt), () => request('plan.approved'))
+  const { value: view, problem } = useAnswer(version, () => request('plan.approved'))
   if (!view) return <Pending problem={problem} />
   return (
     <>
@@ -45,7 +46,7 @@ function Approved(): ReactNode {
             <b>Approved</b>
             <span className="dim clip">This text goes to every agent</span>
           </div>
-          <SpecEditor text={view.plan.body} />
+          <SpecEditor text={view.plan.body + (amendments ?? '')} />
         </section>
         <div className="plan-side">
           <PlanPanel view={view} rehearsal={null} editing={null}>

@@ -2,9 +2,8 @@ import { FolderOpen, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SpecFile } from '../../../src-main/contract/plan-view'
 import type { Problem } from '../../../src-main/contract/problem'
-import { CommandButton } from '../../commands/CommandButton'
+import { CommandButton, IconCommand } from '../../commands/CommandButton'
 import { useCommand } from '../../commands/registry'
-import { IconCommand } from '../../diff/IconCommand'
 import { attempt, showNote } from '../../store/problems'
 import { Button } from '../../ui/Button'
 import { SpecEditor } from './SpecEditor'
@@ -34,8 +33,14 @@ export function SpecPane({ file, spec, problem, children }: SpecPaneProps): Reac
         <span className={`grow clip ${spec.unsaved ? 'ask' : 'dim'}`}>
           {spec.unsaved ? 'Not saved' : file.missing && 'New'}
         </span>
-        {spec.unsaved && <IconCommand id="plan.discard" icon={Undo2} />}
-        <IconCommand id="plan.open" icon={FolderOpen} />
+        {spec.unsaved && (
+          <IconCommand id="plan.discard">
+            <Undo2 size={14} />
+          </IconCommand>
+        )}
+        <IconCommand id="plan.open">
+          <FolderOpen size={14} />
+        </IconCommand>
         <CommandButton id="plan.save">Save</CommandButton>
       </div>
       {spec.overtaken && (

@@ -5,6 +5,7 @@ import { CommandButton } from '../../commands/CommandButton'
 import { useCommand } from '../../commands/registry'
 import { useSession } from '../../store/session'
 import { Status } from '../../ui/Mark'
+import { CleanDialog } from './CleanDialog'
 import { Link } from './Markdown'
 import { MergeDialog } from './MergeDialog'
 import { PublishDialog, PublishOutcome } from './PublishDialog'
@@ -15,14 +16,17 @@ export function Finish({ run }: { run: RunView }): ReactNode {
   const [published, setPublished] = useState<PublishPreview | null>(null)
   const readOnly = useSession((session) => session.readOnly?.message ?? null)
   const close = (): void => setStep(null)
+  const atWork = run.slices.some(({ state }) => state === 'working' || state === 'checking' || state === 'landing')
   const nothing = run.tip === run.base && run.mergedInto === null ? 'Nothing has landed yet' : null
   useCommand('review.merge', () => setStep('merge'), readOnly ?? nothing)
   useCommand('review.publish', () => setStep('publish'), readOnly)
+  useCommand('review.clean', () => setStep('clean'), readOnly ?? (atWork ? 'Slices are still at work' : null))
   return (
     <>
       {run.pullRequest && <Link url={run.pullRequest.url}>Pull request #{run.pullRequest.number}</Link>}
       {run.mergedInto !== null && <Status tone="ok">Merged into {run.mergedInto}</Status>}
       <div className="finish">
+        <CommandButton id="review.clean" kind={run.mergedInto === null ? 'plain' : 'main'} />
         <CommandButton id="review.publish" />
         <CommandButton
           id="review.merge"
@@ -31,6 +35,7 @@ export function Finish({ run }: { run: RunView }): ReactNode {
       </div>
       {step === 'merge' && <MergeDialog onClose={close} />}
       {step === 'publish' && <PublishDialog onPublished={setPublished} onClose={close} />}
+      {step === 'clean' && <CleanDialog onClose={close} />}
       {step === null && published && <PublishOutcome outcome={published} onClose={() => setPublished(null)} />}
     </>
   )

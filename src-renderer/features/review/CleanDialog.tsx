@@ -1,0 +1,77 @@
+import { type ReactNode, useState } from 'react'
+import { request } from '../../bridge'
+import { useAnswer } from '../../diff/use-answer'
+import { useProgress } from '../../diff/use-progress'
+import { attempt, showNote } from '../../store/problems'
+import { Dialog } from '../../ui/Dialog'
+import { formatBytes, plural } from '../../ui/format'
+import { Choice, Listing, Preview, Warnings, whyUnready } from './preview-parts'
+
+export function CleanDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [unmerged, setUnmerged] = useState(false)
+  const [progress, track] = useProgress()
+  const answer = useAnswer(String(unmerged), () => request('finish.previewClean', { unmerged }))
+  const losing = (answer.value?.lost.length ?? 0) > 0
+  async function clean(): Promise<void> {
+    const { freed, branches } = await track('Cleaning up…', request('finish.clean', { unmerged }))
+    showNote(`Freed ${formatBytes(freed)} and deleted ${plural(branches.length, 'branch', 'branches')}.`)
+  }
+  return (
+    <Dialog
+      title="Clean up"
+      action={losing ? 'Delete, with the unmerged work' : 'Clean up'}
+      danger={losing}
+      disabledBecause={whyUnready(answer)}
+      // The run is closed first, and this dialog with it, so a failure has to be shown outside.
+      onSubmit={() => attempt(clean())}
+      onClose={onClose}
+    >
+      <Preview answer={answer} progress={progress}>
+        {({ bytes, freed, forgets, branches, kept, lost }) => (
+          <>
+            <p>
+              This run uses {formatBytes(bytes.slots)} for slots, and {formatBytes(bytes.state)} for its journal and
+              logs. Cleaning up closes it and frees <b>{formatBytes(freed)}</b>.{' '}
+              {forgets ? 'Its report and saved attempts go too.' : 'It can be opened again from Home.'}
+            </p>
+            {branches.length > 0 && (
+              <div className="field">
+                <span>{plural(branches.length, 'branch', 'branches')} to delete</span>
+                <Listing label="Branches to delete">
+                  {branches.map((name) => (
+                    <li key={name}>
+                      <code>{name}</code>
+                    </li>
+                  ))}
+                </Listing>
+              </div>
+            )}
+            {kept.length > 0 && (
+              <div className="field">
+                <span>Kept</span>
+                <Listing label="Kept">
+                  {kept.map(({ name, why }) => (
+                    <li key={name}>
+                      <code>{name}</code> <span className="dim">{why}</span>
+                    </li>
+                  ))}
+                </Listing>
+              </div>
+            )}
+            {(unmerged || !forgets) && (
+              <Choice
+                type="checkbox"
+                title="Also delete unmerged work"
+                checked={unmerged}
+                onChange={() => setUnmerged(!unmerged)}
+              >
+                This cannot be undone
+              </Choice>
+            )}
+            {lost.length > 0 && <Warnings lines={[`Lost for good: ${lost.join(', ')}`]} />}
+          </>
+        )}
+      </Preview>
+    </Dialog>
+  )
+}
