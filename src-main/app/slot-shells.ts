@@ -1,4 +1,3 @@
-import { isOver } from '../contract/activity'
 import { messageOf } from '../contract/problem'
 import { logFile } from '../engine/store'
 import type { Run } from '../engine/types'
@@ -12,13 +11,9 @@ interface Shell {
   pane: string
   screen: Screen
   program: Promise<Program> | null
-  wasOver: boolean
 }
 
-const isPaneOver = (run: Run, pane: string): boolean =>
-  run.view().slices.every((slice) => isOver(slice) || slice.candidates.every((each) => each.pane !== pane))
-
-/** The person's own shells, one for each pane that they opened one in. Each lasts until its slice or run ends. */
+/** The person's own shells, one for each pane that they opened one in. Each lasts until its run is closed. */
 export function createShells(session: Session): (pane: string) => Promise<Screen> {
   const shells = new Set<Shell>()
 
@@ -38,18 +33,12 @@ export function createShells(session: Session): (pane: string) => Promise<Screen
     })
   }
 
-  // The slot of a slice that is over goes to another, where this shell's edits would be taken for that agent's.
   session.onChange(() => {
     for (const shell of shells) {
-      const driven = session.driven().some(({ run }) => run === shell.run)
-      const over = !driven || isPaneOver(shell.run, shell.pane)
-      if (!driven || (over && !shell.wasOver))
-        void shell.program?.then(
-          (program) => program.kill('SIGHUP'),
-          () => undefined,
-        )
-      if (!driven) shells.delete(shell)
-      shell.wasOver = over
+      if (session.driven().some(({ run }) => run === shell.run)) continue
+      shells.delete(shell)
+      // As when a terminal's window is closed. One that never started has been reported already.
+      shell.program?.then((program) => program.kill('SIGHUP')).catch(() => undefined)
     }
   })
 
@@ -61,7 +50,6 @@ export function createShells(session: Session): (pane: string) => Promise<Screen
       pane,
       screen: openScreen(logFile(run.dir, `${pane}.shell`)),
       program: null,
-      wasOver: isPaneOver(run, pane),
     }
     shells.add(shell)
     await start(shell, env)

@@ -34,7 +34,7 @@ test('no default key is one that editing needs', () => {
   expect(COMMAND_IDS.filter((id) => isReserved(COMMANDS[id].key ?? ''))).toEqual([])
 })
 
-// After a change to the table, `npx vitest run -u src-renderer/commands` rewrites the page.
+// After a change to the table, `npx vitest run src-renderer/commands -u` rewrites the page.
 test('docs/keys.md lists the command table', async () => {
   const file = new URL('../../docs/keys.md', import.meta.url).pathname
   const [introduction] = readFileSync(file, 'utf8').split('\n## Commands\n')
