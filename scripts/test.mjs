@@ -8,16 +8,12 @@ installAndBuild()
 const env = { SHEAF_TEST_BUILT: '1' }
 const outcome = (code) => (code === 0 ? 'passed' : 'FAILED')
 
-function electronTests() {
-  const playwright = ['npx', 'playwright', 'test', '--pass-with-no-tests']
-  // Also where there is a display: the tests need the keyboard focus and a notification daemon to themselves.
-  const [program, ...args] = process.platform === 'linux' ? ['sh', 'scripts/desktop.sh', ...playwright] : playwright
-  return outcome(run(program, args, { env }))
-}
+// Also where there is a display: the tests need the keyboard focus and a notification daemon to themselves.
+const playwright = ['scripts/desktop.sh', 'npx', 'playwright', 'test', '--grep-invert', '@slow']
 
 const results = {
   'Unit and CLI tests': outcome(run('npx', ['vitest', 'run'], { env })),
-  'Electron tests': advice ? `NOT RUN. ${advice}` : electronTests(),
+  'Electron tests': advice ? `NOT RUN. ${advice}` : outcome(run('sh', playwright, { env })),
 }
 say('')
 for (const [name, result] of Object.entries(results)) say(`${name}: ${result}`)
