@@ -43,6 +43,9 @@ const WRAPPER = `{ ${MARKER_VARIABLE}="$2" /bin/sh -c "$1" sh 3>&-; echo $? >&3;
 const MISSING_PROGRAM =
   /\b(?:ba|da|z)?sh: .*: (?:command )?not found$|Command ".+" not found|^\S*python[\d.]*: No module named |Missing script: |npx canceled due to missing packages|^error: no such command: |Failed to spawn: /m
 
+/** npm and pnpm announce each script that they run, and can succeed in silence when there is none. */
+const TEST_SCRIPT = /^(?:cd [^&;|]+ && )?p?npm (?!.*(?: -s\b|silent|--loglevel|\bexec\b))[^&;|<>]*\btest\b[^&;|<>]*$/
+
 const TIMED_OUT = 124
 const KILLED = 137
 const DRAIN_MS = 3000
@@ -134,6 +137,7 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   const { output, report } = collector.finish()
   const code = typeof ending === 'number' ? ending : TIMED_OUT
   const timedOut = ending === 'timeout'
+  if (code === 0 && TEST_SCRIPT.test(request.command) && /^(?:Scope: .*)?$/.test(output.trim())) report.tests = 0
   const noRunner = report.tests === null && report.failures.length === 0
   const missing = !timedOut && code !== 0 && (code === 127 || (noRunner && MISSING_PROGRAM.test(output.slice(-2000))))
   return { code, timedOut, missing, output, report, durationMs }

@@ -12,7 +12,7 @@ import type { ChangedFile, Finding } from './weakening/changed-file'
 import { changedTestConfig } from './weakening/config'
 import { programsOf, readManifest, testScriptNames } from './weakening/scripts'
 import { languageOf } from './weakening/styles'
-import { weakenedTests } from './weakening/tests'
+import { hollowNewTests, weakenedTests } from './weakening/tests'
 
 export interface OwnChecksRequest {
   place: GitPlace
@@ -28,6 +28,8 @@ export interface OwnChecksRequest {
   allow: readonly Allowance[]
   /** The slice's `verify` and `done`. A file that one of them runs is guarded as a test. */
   commands?: readonly (string | null)[]
+  /** The slice had no tests, so any new ones are all the proof that there will be. */
+  untested?: boolean
 }
 
 export interface OwnChecks {
@@ -151,7 +153,11 @@ export async function ownChecks(request: OwnChecksRequest): Promise<OwnChecks> {
     readChange(request),
     search && findMatches(place, to, search, owns),
   ])
-  const findings = [...weakenedTests(files, allow, runsAsTest), ...changedTestConfig(files, allow, runsAsTest)]
+  const findings = [
+    ...weakenedTests(files, allow, runsAsTest),
+    ...changedTestConfig(files, allow, runsAsTest),
+    ...(request.untested ? hollowNewTests(files) : []),
+  ]
   const outcomes: [CheckName, Outcome | null][] = [
     ['scope', scope(request, blobs)],
     ['markers', markers(files)],

@@ -13,7 +13,7 @@ const MAX_FAILURES = 10_000
 const PACKAGE_PREFIX = /^(?:[\w@./-]+ [\w:-]+: |[\w@./-]+:[\w:-]+: |[a-z@][\w@./-]*: |\[[a-z\d@][\w@./-]*\]:? )/
 
 const FOUND_NONE =
-  /^(?:No tests found\b|(?:Error: )?No test files found\b|\s+Tests {2}no tests|\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\]|\[INFO\] (?:No tests to run|Tests are skipped)\.|Could not find '|(?:=+ )?no tests ran in )|No tests (?:matching pattern .* )?were executed!/
+  /^(?:No tests found\b|(?:Error: )?No test files found\b|\s+Tests {2}no tests|\?\s+\S+\s+\[no test files\]|ok\s.*\[no tests to run\]|\[INFO\] (?:No tests to run|Tests are skipped)\.|Could not find '|No projects matched the filters|None of the selected packages has a|\s*WARNING +No tasks were executed|(?:=+ )?no tests ran in )|No tests (?:matching pattern .* )?were executed!/
 
 /** With one of these, a count of zero means that the runner never got as far as the tests. */
 const CRASH =

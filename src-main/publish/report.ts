@@ -22,7 +22,7 @@ function suiteLine({ view, plan }: StoredRun): string {
   if (plan.suite === null)
     return view.suite === 'failed' ? `**The branch fails.**${note}` : 'No full suite is set, so none ran.'
   const outcome = {
-    passed: `passed.${view.suiteNote === 'Passed' ? '' : note}`,
+    passed: `passed.${note}`,
     failed: `**failed.**${note}`,
     'already-failing': `was already failing at the base.${note}`,
     null: `no result for this tip.${note}`,

@@ -4,7 +4,7 @@ import { SOURCE, TESTS, cases, independent, manifest, testedBatch } from '../../
 
 const SUITE = 'for each in packages/*/index.test.js; do node $each || exit 1; done'
 
-const migration = (agent: string) =>
+const migration = (agent: string, suite: string | false = SUITE) =>
   testedBatch({
     packages: { lib: [], cart: ['lib'], shop: ['cart'] },
     files: {
@@ -12,7 +12,7 @@ const migration = (agent: string) =>
       'packages/cart/index.js': "exports.price = (n) => require('../lib').times(n, 2) // positional\n",
       'packages/shop/index.js': "exports.price = (n) => require('../cart').price(n)\n",
     },
-    spec: { find: 'positional', waves: undefined, suite: SUITE },
+    spec: { find: 'positional', waves: undefined, suite },
     agent: `edit "$src" 's| // positional||'\n${cases({ lib: `edit "$src" 's/(a, b)/({ a, b })/'`, cart: agent })}`,
   })
 
@@ -35,6 +35,14 @@ test('a dependent that the migration breaks is not "already failing", and droppi
   })
   await batch.cli('drop', 'cart')
   expect(await batch.resume()).toMatchObject({ code: 1, json: { suite: 'failed' } })
+})
+
+test('nor is dropping a dependent that had landed, even with no suite', async () => {
+  const batch = migration(`edit "$src" 's/(n, 2)/({ a: n, b: 2 })/'`, false)
+  expect((await batch.run()).code).toBe(0)
+  await batch.cli('drop', 'cart')
+  expect(await batch.resume()).toMatchObject({ code: 1, json: { suite: 'failed' } })
+  expect((await batch.cli('report')).stdout).toMatch(/The branch fails.*cart/)
 })
 
 test('a dead-code removal may delete the tests of what it removes', async () => {

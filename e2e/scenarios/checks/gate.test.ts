@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { openRun } from '../../../src-main/engine/runs'
 import { readRun } from '../../../src-main/engine/store'
 import { openRepo } from '../../../src-main/git/repository'
 import { writeFiles } from '../../support/sandbox'
@@ -26,26 +25,45 @@ test('a rename and a new use of the old name each pass alone, and the gate lets 
   expect(code).toBe(1)
 })
 
-test('one bad slice among 32 in the queue is found within 12 rounds, and the other 31 land', async () => {
-  const ids = Array.from({ length: 32 }, (_, n) => `p${String(n).padStart(2, '0')}`)
+/** Lands a batch, then drops its first commit, which puts all the others in the queue at once. */
+async function requeued(ids: string[]) {
   const batch = testedBatch({
     packages: { ...independent(...ids), user: ids },
     files: { 'packages/user/index.js': '' },
     // Only the gate runs the tests of `user`, which has no slice.
-    spec: { land: 'review', workers: 4, verify: '[ {dir} != packages/user ] || test ! -e packages/p21/harm' },
-    agent: 'convert; [ $SHEAF_SLICE != p21 ] || touch $SHEAF_DIR/harm',
+    spec: { workers: 4, commit: '{id}', verify: '[ {dir} != packages/user ] || sh $NOTES/rule' },
   })
-  expect(Object.values((await batch.run()).states)).toEqual(ids.map(() => 'ready'))
+  const rule = (script: string) =>
+    writeFiles(batch.notes, { rule: `old() { grep -q oldDouble packages/$1/index.js; }\n${script}` })
+  rule('true')
+  await batch.run()
+  const [first, ...queue] = batch.git('log', '--reverse', '--format=%s', `main..${batch.branch}`).split('\n')
+  await batch.cli('drop', first)
+  return { ...batch, queue, rule }
+}
+
+test('one bad slice among 32 in the queue is found within 12 rounds, and the other 31 land', async () => {
+  const batch = await requeued(Array.from({ length: 33 }, (_, n) => `p${n}`))
   const repo = await openRepo(batch.repo, batch.sandbox.env)
-  const recorder = await openRun(repo, null, { mode: 'record' })
-  await recorder.send({ type: 'commit-all' })
-  await recorder.close()
+  const before = readRun(repo, null).view
+  expect(before.slices.filter(({ state }) => state === 'landing')).toHaveLength(32)
+  const bad = batch.queue[21]
+  batch.rule(`old ${bad}`)
 
   const { states, reasons } = await batch.resume()
-  expect(ids.filter((id) => states[id] !== 'landed')).toEqual(['p21'])
-  expect(reasons.p21).toMatch(/gate.*user/)
-  expect(readRun(repo, null).view.gate.rounds).toBeLessThanOrEqual(12)
+  expect(batch.queue.filter((id) => states[id] !== 'landed')).toEqual([bad])
+  expect(reasons[bad]).toMatch(/gate.*user/)
+  expect(readRun(repo, null).view.gate.rounds - before.gate.rounds).toBeLessThanOrEqual(12)
   expect(batch.git('rev-list', '--count', `main..${batch.branch}`)).toBe('31')
+})
+
+test('slices that passed the gate only together are checked again when the last is dropped', async () => {
+  const batch = await requeued(['a', 'b', 'c'])
+  const [needy, needed] = batch.queue
+  batch.rule(`old ${needy} || ! old ${needed}`)
+  expect((await batch.resume()).code).toBe(0)
+  await batch.cli('drop', needed)
+  expect((await batch.resume()).states[needy]).toBe('needs-you')
 })
 
 test('when only the suite fails, bisection names the slice, and dropping it leaves a green branch', async () => {

@@ -125,3 +125,33 @@ test('a backfill that writes no tests, or changes the code instead, proves nothi
   expect((await batch.run()).states).toEqual({ idle: 'needs-you', eager: 'needs-you' })
   expect(batch.changed()).toEqual([])
 })
+
+test('an exit code of 0 is no proof when no test ran, or when the new tests assert nothing', async () => {
+  const batch = testedBatch({
+    packages: independent('no-script', 'hollow'),
+    files: { 'packages/hollow/index.test.js': null },
+    spec: {
+      verify: 'cd {dir} && node --test',
+      slices: { 'no-script': { verify: 'npm run test --if-present -w {dir}' } },
+    },
+    agent: `convert\n${cases({ hollow: 'echo "// To do." >"$tests"' })}`,
+  })
+  expect((await batch.run()).slices).toMatchObject({
+    'no-script': { verdict: 'unverified' },
+    hollow: { verdict: 'failed', reason: expect.stringContaining('assert nothing') },
+  })
+})
+
+test('a runner that finds no tests does not hide the failure of what runs after it', async () => {
+  const batch = testedBatch({
+    packages: independent('a', 'b'),
+    files: { 'docs/notes.md': '' },
+    spec: {
+      done: '! grep oldDouble {dir}/index.js',
+      verify: `cd docs && node --test && test ! -e ../packages/a/harm`,
+      suite: `cd docs && node --test && test ! -e ../packages/b/harm`,
+    },
+    agent: 'convert; touch $SHEAF_DIR/harm',
+  })
+  expect(await batch.run()).toMatchObject({ verdicts: { a: 'failed', b: 'passed' }, json: { suite: 'failed' } })
+})

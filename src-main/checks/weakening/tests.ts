@@ -119,3 +119,20 @@ export function weakenedTests(
   }
   return findings
 }
+
+/** Runners count an empty test, and some an empty file, as a pass. */
+export function hollowNewTests(files: readonly ChangedFile[]): Finding[] {
+  const added = files.flatMap(({ before, after }) => {
+    if (!after || !holdsTests(after.path)) return []
+    const old = before && holdsTests(before.path) ? inventoryOf(before.path, before.text).tests : []
+    const now = inventoryOf(after.path, after.text)
+    return { ...now, tests: unmatched(now.tests, old, byName) }
+  })
+  const tests = added.flatMap((file) => file.tests)
+  const asserts =
+    added.some(({ assertions }) => assertions > 0) ||
+    tests.some(({ calls }) => calls.some((name) => SOUNDS_LIKE_ASSERTION.test(name)))
+  return tests.length === 0 || asserts
+    ? []
+    : [{ level: 'failed', text: `The new tests assert nothing: ${listed(tests)}` }]
+}

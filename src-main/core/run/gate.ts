@@ -48,11 +48,12 @@ export function afterBranchMove(run: RunState, to: string): void {
   const { slices, checked, deferred } = gate.landing
   gate.landing = null
   progress.tip = to
+  const round = { round: gate.rounds, settled: gate.deferred.filter((key) => checked.includes(key)) }
   gate.deferred = [...new Set([...gate.deferred.filter((key) => !checked.includes(key)), ...deferred])]
   for (const { id, commits } of slices) {
     const slice = sliceOf(run, id)
     leaveGate(run, slice)
-    slice.landed.push(...commits.map((commit) => ({ ...commit, order: ++progress.counter })))
+    slice.landed.push(...commits.map((commit) => ({ ...commit, ...round, order: ++progress.counter })))
     Object.assign(slice, { commit: null, carried: [], approved: false })
     finishLanding(run, slice)
   }
@@ -78,6 +79,9 @@ export function rewind(run: RunState, tip: string, fromOrder: number): void {
   for (const slice of run.slices) {
     const removed = slice.landed.filter((commit) => commit.order >= fromOrder)
     if (removed.length === 0) continue
+    progress.gate.deferred = [
+      ...new Set([...progress.gate.deferred, ...removed.flatMap(({ settled }) => settled ?? [])]),
+    ]
     slice.landed = slice.landed.filter((commit) => commit.order < fromOrder)
     const last = slice.stage === 'landed' ? removed.pop() : undefined
     slice.carried = [...removed.map(({ commit }) => commit), ...slice.carried]
@@ -92,7 +96,10 @@ export function rewind(run: RunState, tip: string, fromOrder: number): void {
 export function unland(run: RunState, slice: Slice, everything: boolean): void {
   const own = everything || slice.backfill !== 'tested' ? slice.landed : slice.landed.slice(1)
   const [first] = own
-  if (first) rewind(run, first.parent, first.order)
+  if (first) {
+    const from = landedCommits(run).find(({ round }) => round !== undefined && round === first.round) ?? first
+    rewind(run, from.parent, from.order)
+  }
   slice.commit = null
   if (everything) Object.assign(slice, { carried: [], backfill: null }, slice.backfill ? { baseline: null } : {})
 }

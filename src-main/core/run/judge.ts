@@ -18,6 +18,12 @@ const warned = (check: CheckResult, why: string): CheckResult => ({
 
 const foundNoTests = (check: CheckResult | undefined): boolean => check?.tests === 0 && !check.failures?.length
 
+/** Some runners fail when they find no tests. One that passed on none at the base now fails for another reason. */
+export function onlyFoundNoTests(check: CheckResult, base: readonly CheckResult[]): boolean {
+  const before = named(base, 'verify')
+  return foundNoTests(check) && !(check.status === 'failed' && before?.status === 'passed' && before.tests === 0)
+}
+
 /** Why no agent should start, given the slice's commands at the base. */
 export function obstacleAtBase(base: readonly CheckResult[], backfilling: boolean): CheckResult | undefined {
   return failedAmong(base).find(
@@ -68,7 +74,9 @@ function fewerTests(verify: CheckResult, context: Context): CheckResult[] {
 export function judgeTarget(results: readonly CheckResult[], context: Context): CheckResult[] {
   const judged = results.flatMap((check) => {
     if (check.name !== 'verify') return [check]
-    const shown = foundNoTests(check) ? { ...check, status: 'warned' as const, summary: 'It found no tests' } : check
+    const shown = onlyFoundNoTests(check, context.base)
+      ? { ...check, status: 'warned' as const, summary: 'It found no tests' }
+      : check
     return [shown, ...fewerTests(check, context)]
   })
   return judged.map((check) => {

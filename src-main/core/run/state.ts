@@ -68,6 +68,10 @@ export interface LandedCommit {
   parent: string
   /** Its place on the branch. */
   order: number
+  /** The gate's round. Only the last commit of a round has been checked as a tip. */
+  round?: number
+  /** Deferred targets that its round checked, and that are owed again if it is taken off the branch. */
+  settled?: string[]
 }
 
 export type Stage =

@@ -3,7 +3,7 @@ import type { CheckResult, FileChange } from '../../contract/checks'
 import { isLockfile, isManifest, isTestFile } from '../../core/file-kinds'
 import { someOf } from '../../core/plain-text'
 import type { Outcome, Pane } from '../../core/run/events'
-import { failure, outcomeOf, ownCheck } from '../../core/run/judge'
+import { failure, hasNoTests, outcomeOf, ownCheck } from '../../core/run/judge'
 import {
   attemptOf,
   candidateOf,
@@ -58,6 +58,7 @@ async function tryResult(engine: Engine, trial: Trial): Promise<Outcome> {
   const target = ownTarget(state, slice.id)
   const backfilling = slice.backfill === 'tests'
   const search = backfilling ? null : plan.search
+  const base = await baselineOf(engine, target, signal)
   const own = await ownChecks({
     place: engine.repo,
     from: start,
@@ -68,9 +69,9 @@ async function tryResult(engine: Engine, trial: Trial): Promise<Outcome> {
     search,
     allow: backfilling ? [...plan.settings.allow, 'test-config'] : plan.settings.allow,
     commands: [target.verify, target.done],
+    untested: target.verify !== null && hasNoTests(base),
   })
   const finish = (outcome: Outcome): Outcome => ({ ...outcome, matchesLeft: own.matchesLeft })
-  const base = await baselineOf(engine, target, signal)
   const unchanged = changes.length === 0
   const failed = (checks: CheckResult[]): Outcome =>
     finish(failure('failed', unchanged ? [NOTHING_CHANGED, ...checks] : checks))

@@ -1,7 +1,7 @@
 import type { CheckResult } from '../../contract/checks'
 import type { SuiteResult } from '../../contract/run'
 import { landedCommits } from '../../core/run/gate'
-import { isKnownFailure, reasonOf } from '../../core/run/judge'
+import { isKnownFailure, onlyFoundNoTests, reasonOf } from '../../core/run/judge'
 import { failedAmong, sliceOf } from '../../core/run/lookup'
 import { type Target, deferredTargets } from '../../core/run/targets'
 import type { Engine, JobContext } from '../context'
@@ -42,12 +42,16 @@ async function judgeSuite(
     (await engine.checker.check({ commit, targets: [target], signal, urgent: true })).get(target.key) ?? []
   const results = await resultsAt(at)
   const [failed] = failedAmong(results)
-  if (results[0]?.tests === 0 && !failed?.failures?.length) return { result: null, note: 'The suite found no tests.' }
-  if (!failed) return { result: 'passed', note: results[0]?.summary ?? null }
+  const baseline = () => engine.checker.baseline(target, plan.base, { signal })
+  const [ran] = results
+  if (ran?.tests === 0 && onlyFoundNoTests(ran, failed ? await baseline() : [])) {
+    return { result: null, note: 'The suite found no tests.' }
+  }
+  if (!failed) return { result: 'passed', note: ran?.tests ? ran.summary : null }
   if (!final && progress.gate.deferred.length > 0) {
     return { result: null, note: `The suite is red while dependents are still to come: ${failed.summary}` }
   }
-  const atBase = failedAmong(await engine.checker.baseline(target, plan.base, { signal }))
+  const atBase = failedAmong(await baseline())
   if (isKnownFailure(failed, atBase))
     return { result: 'already-failing', note: `It fails at the base too: ${failed.summary}` }
   const accepted = slices.flatMap((slice) => slice.waived ?? []).filter((check) => check.failures?.length)
