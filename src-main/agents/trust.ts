@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, sep } from 'node:path'
 import { type Env, sheafHome } from '../system/paths'
+import type { AgentLaunch } from './types'
+
+export type Place = Pick<AgentLaunch, 'cwd' | 'repoRoot' | 'env'>
 
 export const homeOf = (env: Env): string => env.HOME || homedir()
 
@@ -18,7 +21,7 @@ export function readSettings(file: string): string {
  * Whether the person has told a CLI to trust this repository, in their checkout or in another slot of this run. A CLI
  * that takes each slot for a new project would otherwise ask the same question once for each.
  */
-export function isTrusted(trusted: string[], place: { cwd: string; repoRoot: string; env: Env }): boolean {
+export function isTrusted(trusted: string[], place: Place): boolean {
   const isSlot = place.cwd.startsWith(sheafHome(place.env) + sep)
   return trusted.some((dir) => dir === place.repoRoot || (isSlot && dirname(dir) === dirname(place.cwd)))
 }

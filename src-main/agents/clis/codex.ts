@@ -23,6 +23,8 @@ const SETTINGS = [
   // Without the network, a test that listens on loopback fails.
   'sandbox_workspace_write.network_access=true',
   'check_for_update_on_startup=false',
+  // It shows its box while it loads, and a dialog may follow. A session in the title means that none will.
+  'tui.terminal_title=["status","session-id"]',
   // A recap is a request that it does not record.
   'tui.auto_recap=false',
 ]
@@ -92,6 +94,7 @@ function trustedFolders({ env }: AgentLaunch): string[] {
 async function tui({ launch, agent, channel, report }: TuiContext): Promise<Tui> {
   const launchedAt = Date.now()
   let rollout = ''
+  let hasSession = false
 
   const readRollout = followLines(Row, ({ timestamp, payload: { type, info, error } }, file) => {
     const at = Date.parse(timestamp)
@@ -133,10 +136,11 @@ async function tui({ launch, agent, channel, report }: TuiContext): Promise<Tui>
       readHooks()
       if (rollout) readRollout(rollout)
     },
+    onTitle: (title) => (hasSession ||= /[\da-f]{8}-/.test(title)),
     showsInput(screen) {
       // A dialog marks its selected, numbered choice in the same way.
       const [line = '', ...below] = screen.slice(screen.lastIndexOf('\n›') + 1).split('\n')
-      return /^›(?! \d+\. )/.test(line) && !/enter to|esc to/i.test(below.join('\n'))
+      return hasSession && /^›(?! \d+\. )/.test(line) && !/enter (to|continue)|esc (to|back)/i.test(below.join('\n'))
     },
     startupDialog: dialogAmong([
       [/Do you trust|Trust this (folder|directory)/i, 'trust this repository'],

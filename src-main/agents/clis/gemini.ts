@@ -6,7 +6,7 @@ import type { KnownAgent } from '../../contract/plan'
 import type { Env } from '../../system/paths'
 import { answerIn, failureOf, rowsIn, withSchemaInPrompt } from '../answer'
 import { askCli } from '../headless'
-import { homeOf, isTrusted, readSettings } from '../trust'
+import { type Place, homeOf, isTrusted, readSettings } from '../trust'
 import type { Adapter, Tui, TuiContext } from '../tui/adapter'
 import { filesIn, followLines, parseAs } from '../tui/json-lines'
 import { dialogAmong } from '../tui/startup'
@@ -15,6 +15,8 @@ import type { AgentAnswer, AgentQuestion } from '../types'
 const TITLE = 'Gemini CLI'
 /** It is idle for an instant between a reply and the tools that the reply calls. */
 const IDLE_MS = 1000
+/** It shows its box for a moment before it asks for trust. */
+const TRUST_DIALOG_MS = 8000
 /** It retries for minutes, behind a spinner, so Sheaf decides when that has become trouble. */
 const RETRYING_MS = 20_000
 const RETRYING = /^ \S (Rate limit reached|Trying to reach \S+|This is taking a bit longer)/m
@@ -74,7 +76,7 @@ function protect(prompt: string): string {
   return `${escaped.trimEnd()}\n\n(Each at sign above was sent with a backslash before it, which is not part of the text.)`
 }
 
-function argsFor(agent: KnownAgent, place: { cwd: string; repoRoot: string; env: Env }): string[] {
+function userTrusts(place: Place): boolean {
   const file = place.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(configDir(place.env), 'trustedFolders.json')
   const rules = Object.entries(parseAs(Names, readSettings(file)) ?? {})
   const folders = rules.map(([dir, rule]) => ({ dir: rule === 'TRUST_PARENT' ? dirname(dir) : dir, rule }))
@@ -85,7 +87,11 @@ function argsFor(agent: KnownAgent, place: { cwd: string; repoRoot: string; env:
   const trusted = folders.flatMap(({ dir, rule }) =>
     rule === 'DO_NOT_TRUST' ? [] : [dir === nearest?.dir ? place.repoRoot : dir],
   )
-  return [...(isTrusted(trusted, place) ? ['--skip-trust'] : []), ...(agent.model ? [`--model=${agent.model}`] : [])]
+  return isTrusted(trusted, place)
+}
+
+function argsFor(agent: KnownAgent, place: Place): string[] {
+  return [...(userTrusts(place) ? ['--skip-trust'] : []), ...(agent.model ? [`--model=${agent.model}`] : [])]
 }
 
 /** It takes hooks only from the user's own settings, so Sheaf reads its record of the conversation and its title. */
@@ -170,16 +176,14 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
       }
     },
     showsInput,
-    // It restarts once it is trusted, and leaves the answered dialog on the screen.
-    startupDialog: (screen) => startupDialog(screen.split('is restarting to apply').at(-1) ?? ''),
+    steadyMs: userTrusts(launch) ? undefined : TRUST_DIALOG_MS,
+    startupDialog: dialogAmong([
+      [/Do you trust/i, 'trust this repository'],
+      [/How would you like to authenticate|Enter Gemini API Key/i, 'sign in'],
+      [/│\s+● \d\. /, 'answer a question before it starts'],
+    ]),
   }
 }
-
-const startupDialog = dialogAmong([
-  [/Do you trust/i, 'trust this repository'],
-  [/How would you like to authenticate|Enter Gemini API Key/i, 'sign in'],
-  [/│\s+● \d\. /, 'answer a question before it starts'],
-])
 
 const showsInput = (screen: string): boolean =>
   /^[ │][>*] .*\n(?:[ │]  .*\n)*[▀╰─]{3}.*(\n.*){0,4}$(?!\n)/m.test(screen)

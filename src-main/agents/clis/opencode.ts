@@ -17,6 +17,7 @@ const TITLE = 'OpenCode'
 /** It retries a rate limit or an outage for ever, so Sheaf decides when that has become trouble. */
 const MOST_RETRIES = 3
 const LONGEST_RETRY_MS = 60_000
+const NO_PROVIDER = /Connect a provider +esc/
 
 /** Its events are otherwise served only over HTTP. Only the first process reports, not one that the agent starts. */
 const PLUGIN = `
@@ -139,8 +140,8 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
     args: [...(launch.resume ? ['--session', launch.resume] : []), ...argsFor(agent)],
     env: envFor(agent, launch.env, { plugin }),
     poll: () => readEvents(join(channel.dir, 'events')),
-    showsInput: (screen) => loaded && /┃ +\S+ · .*\n *╹▀▀▀/.test(screen),
-    startupDialog: dialogAmong([[/Connect a provider +esc/, 'connect a provider']]),
+    showsInput: (screen) => loaded && /┃ +\S+ · .*\n *╹▀▀▀/.test(screen) && !NO_PROVIDER.test(screen),
+    startupDialog: dialogAmong([[NO_PROVIDER, 'connect a provider']]),
   }
 }
 

@@ -37,6 +37,8 @@ export interface Tui {
   onTitle?(title: string): void
   /** Whether the box for messages is there, with no dialog in its place. */
   showsInput(screen: string): boolean
+  /** How long the box must have been there at the start, for a CLI that may show it before a dialog. */
+  steadyMs?: number
   /** The subject of a start-up dialog that it knows, such as "trust this repository". */
   startupDialog(screen: string): string | null
   /** Keys that repeat an answer which the person has already given for this repository. */

@@ -35,7 +35,7 @@ terminal.on('data', (keys) => {
 ;['SessionStart', 'UserPromptSubmit', 'Stop'].forEach(hook)
 `
 
-async function setUp(files = {}) {
+function setUp(files = {}) {
   const sandbox = testSandbox()
   const cwd = sandbox.repo(files)
   writeFiles(sandbox.bin, { claude: AWKWARD_TUI })
@@ -47,7 +47,7 @@ async function setUp(files = {}) {
 }
 
 test('feedback waits for a dialog to close, outlasts a dropped Enter, and is submitted once and whole', async () => {
-  const { cwd, start } = await setUp({ dialog: '' })
+  const { cwd, start } = setUp({ dialog: '' })
   const session = await start()
   await session.next('finished')
   const feedback = `Fix this:\n${'a long line of test output\n'.repeat(2000)}`
@@ -60,7 +60,7 @@ test('feedback waits for a dialog to close, outlasts a dropped Enter, and is sub
 })
 
 test('a hook channel is private, hears only its own conversation, and goes with its attempt', async () => {
-  const { sandbox, start, channels } = await setUp()
+  const { sandbox, start, channels } = setUp()
   const hook = (channel, payload) =>
     execFileSync('sh', ['-c', `echo "$0" | { ${HOOK_COMMAND}; }`, payload], {
       env: { ...sandbox.env, SHEAF_CHANNEL: channel },
@@ -94,3 +94,26 @@ test.each(['claude', 'codex', 'gemini', 'opencode'])(
     expect(await session.followUp('Anyone?')).toBe(false)
   },
 )
+
+/** Looks like a slow Codex, which shows its box until `loaded` exists and only then asks for trust. */
+const SLOW_TUI = `#!/bin/sh
+case "$*" in *app-server) exit;; esac
+stty raw -echo
+exec 3<&0
+cat <&3 > typed &
+printf '\\033[?2004h\\r\\n› Ask Codex to do anything'
+until [ -e loaded ]; do sleep 0.1; done
+printf '\\033[H\\033[JTrust this folder?\\r\\n› 1. Trust and continue'
+wait
+`
+
+test('nothing is typed into a box that is shown before the trust dialog', async () => {
+  const { sandbox, cwd } = setUp()
+  writeFiles(sandbox.bin, { codex: SLOW_TUI })
+  const session = await startAgent(sandbox, { agent: { ...agent, use: 'codex' }, cwd })
+  await eventually(async () => expect(await session.screen.text()).toContain('Ask Codex'))
+  await new Promise((resolve) => setTimeout(resolve, 2000))
+  writeFiles(cwd, { loaded: '' })
+  expect((await session.next('attention')).attention.kind).toBe('startup')
+  expect([session.story(), readFileSync(join(cwd, 'typed'), 'utf8')]).toEqual([['attention'], ''])
+})

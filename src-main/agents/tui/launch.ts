@@ -6,7 +6,7 @@ import type { AgentLaunch, AgentSession } from '../types'
 import type { Adapter } from './adapter'
 import { CHANNEL_VARIABLE, openChannel } from './channel'
 import { asMessage, pasteable, submit } from './paste'
-import { watchStartup } from './startup'
+import { type Startup, watchStartup } from './startup'
 import { trackTurns } from './turns'
 
 const STEP_MS = 100
@@ -21,14 +21,16 @@ export async function launchTui(launch: AgentLaunch, agent: KnownAgent, adapter:
   const [turns, report] = trackTurns(supervisor, agent, adapter.title)
   const channel = openChannel(launch.privateDir)
   const tui = await adapter.tui({ launch, agent, channel, report })
-  const startup = watchStartup(supervisor, tui, adapter.title)
+  const checkStartup = watchStartup(supervisor, tui, adapter.title)
+  let startup: Startup = 'starting'
   /** When a person last typed, and in which turn they may have left a draft or a menu open. */
   const typed = { at: 0, draftInTurn: -1, answering: false }
   let sending: Promise<unknown> = Promise.resolve()
   let promptIsDue = !tui.readsPromptFromStdin
 
   const screen = async (): Promise<string> => (await program.state()).text
-  const isUndisturbed = (): boolean => supervisor.isOpen() && typed.draftInTurn !== turns.count
+  const isUndisturbed = (): boolean =>
+    supervisor.isOpen() && typed.draftInTurn !== turns.count && (turns.started || startup !== 'dialog')
 
   async function waitUntilIdle(): Promise<boolean> {
     for (let idleSince = Date.now(); supervisor.isOpen(); await sleep(STEP_MS)) {
@@ -55,15 +57,17 @@ export async function launchTui(launch: AgentLaunch, agent: KnownAgent, adapter:
     const { opening } = tui
     const opened = !opening || (await enter(opening, async (now) => !now.includes(opening) && tui.showsInput(now)))
     if ((opened && (await send(launch.prompt))) || !supervisor.isOpen()) return
-    supervisor.raise({ kind: 'stuck', message: `${adapter.title} did not take its prompt` })
+    if (startup === 'dialog') promptIsDue = true
+    else supervisor.raise({ kind: 'stuck', message: `${adapter.title} did not take its prompt` })
   }
 
   async function onTick(): Promise<void> {
     await tui.poll(screen)
     if (!turns.started) {
-      if ((await startup(program)) !== 'ready' || !promptIsDue) return
+      startup = await checkStartup(program)
+      if (startup !== 'ready' || !promptIsDue) return
       promptIsDue = false
-      report.started()
+      supervisor.clear()
       sending = sendFirstPrompt()
     } else if (typed.answering && tui.showsInput(await screen())) {
       // No hook says that a dialog was answered until the tool has finished, which may take minutes.
@@ -79,7 +83,6 @@ export async function launchTui(launch: AgentLaunch, agent: KnownAgent, adapter:
     onTick,
     onTitle: tui.onTitle,
     onTyping() {
-      if (!turns.started) return
       if (turns.inTurn && supervisor.attention()?.kind === 'waiting') typed.answering = true
       // Before the prompt is in, stray keys only join it; giving up there would leave the agent with no task.
       else if (turns.count > 0) Object.assign(typed, { at: Date.now(), draftInTurn: turns.count })
