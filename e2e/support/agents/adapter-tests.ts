@@ -94,6 +94,7 @@ export function testAdapter(name: AgentName, habits: Habits) {
     await second.next('finished')
     expect(second.story()).toEqual(['started', 'turn-started', 'finished'])
     expect(read('a.txt')).toBe('four\n')
+    expect(model.turns.at(-1)?.prompts).toHaveLength(3)
     await second.close()
     expect(sumUsage([first, second].flatMap((agent) => agent.usage() ?? []))).toMatchObject(model.tokens)
     expect(sandbox.git(cwd, 'status', '--porcelain', '--ignored')).toBe(' M a.txt')

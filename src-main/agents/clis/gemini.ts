@@ -20,6 +20,7 @@ const TRUST_DIALOG_MS = 8000
 /** It retries for minutes, behind a spinner, so Sheaf decides when that has become trouble. */
 const RETRYING_MS = 20_000
 const RETRYING = /^ \S (Rate limit reached|Trying to reach \S+|This is taking a bit longer)/m
+const LOADING = /^\s*\S? ?(Resuming session|Initializing)\.\.\./m
 const LIMIT_DIALOG = /(usage limit reached|high demand|quota (limit|exceeded)|exhausted your|rate limit)[^│\n]*/i
 
 /** The lowest priority, so that the user's own rules win. */
@@ -56,6 +57,8 @@ const Row = z.object({
   toolCalls: z.array(z.unknown()).optional(),
   tokens: z.object({ input: z.number(), output: z.number(), cached: z.number(), thoughts: z.number() }).nullish(),
 })
+
+const Reopened = z.object({ $set: z.object({ sessionId: z.string() }) })
 
 const HeadlessEvent = z.object({
   type: z.string(),
@@ -101,11 +104,13 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
   const prompts = new Set<string>()
   let chats = ''
   let title = ''
+  let hasHistory = true
   let busyAt = 0
   let unhinderedAt = 0
   let ending: (() => void) | null = null
 
-  const readChat = followLines(Row, (row, file) => {
+  const readChat = followLines(z.union([Row, Reopened]), (row, file) => {
+    if ('$set' in row) return void (hasHistory = true)
     const at = Date.parse(row.timestamp)
     if (row.tokens) {
       const { input, output, cached, thoughts } = row.tokens
@@ -136,6 +141,10 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
     const own = filesIn(chats, /\.jsonl$/).filter((file) => file.endsWith(`-${id.slice(0, 8)}.jsonl`))
     for (const file of [...own, ...filesIn(join(chats, id), /\.jsonl$/)]) readChat(file)
   }
+
+  // It takes a message while it still loads a conversation, and then loses the message.
+  readChats()
+  hasHistory = !launch.resume
 
   return {
     args: [
@@ -175,7 +184,7 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
         ending = null
       }
     },
-    showsInput,
+    showsInput: (screen) => hasHistory && showsInput(screen) && !LOADING.test(screen),
     steadyMs: userTrusts(launch) ? undefined : TRUST_DIALOG_MS,
     startupDialog: dialogAmong([
       [/Do you trust/i, 'trust this repository'],
