@@ -5,7 +5,7 @@ import { type Job, type Work, jobsOf } from '../core/run/jobs'
 import { decide } from '../core/run/schedule'
 import { viewOf } from '../core/run/view'
 import type { Repo } from '../git/repository'
-import { endProcesses, memoryIsLow } from '../system/processes'
+import { MARKER_VARIABLE, endProcesses, memoryIsLow } from '../system/processes'
 import { sliceBranches } from './branches'
 import { createChecker } from './checker'
 import { type Engine, type JobContext, laneOf } from './context'
@@ -32,7 +32,7 @@ import { openWorkshop, runMarker } from './workshop'
 
 /** Takes a run from its journal to life: decide, record, then act, until it is closed. */
 export async function drive(
-  repo: Repo,
+  opened: Repo,
   dir: string,
   journal: Journal,
   mode: DriveMode,
@@ -49,6 +49,8 @@ export async function drive(
   const ledger = openLedger(journal, wake)
   const { state, dispatch, show } = ledger
   const plan = () => state().plan
+  // Marked, so that the next owner ends a git that outlived this one before it touches the same files.
+  const repo = { ...opened, env: { ...opened.env, [MARKER_VARIABLE]: `${runMarker(state().progress.id)}git/` } }
   const notice = (message: string): void => dispatch({ type: 'notice', message })
   const screens = paneScreens(dir)
   const [workshop, guardEnv] = await Promise.all([

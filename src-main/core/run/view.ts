@@ -1,4 +1,5 @@
 import type { CheckResult } from '../../contract/checks'
+import { estimateMs } from '../../contract/estimate'
 import { agentLabel } from '../../contract/plan'
 import {
   type AttemptView,
@@ -47,6 +48,11 @@ export function branchOf(run: RunState, slice: Slice, candidate: number): string
 const matchesLeft = (attempt: Attempt | undefined): number | null =>
   attempt?.matchesLeft?.reduce((total, { count }) => total + count, 0) ?? null
 
+function timeSpent(slice: Slice, candidate: number | undefined): number {
+  const own = slice.attempts.filter((each) => each.candidate === candidate)
+  return own.reduce((total, each) => total + (each.endedAt ?? each.startedAt) - each.startedAt, 0)
+}
+
 function attemptView({ result, matchesLeft: _left, final: _final, ...attempt }: Attempt): AttemptView {
   return { ...attempt, snapshot: result?.commit ?? null }
 }
@@ -57,7 +63,6 @@ function candidateView(run: RunState, slice: Slice, candidate: Candidate, live: 
   const agent = agentFor(plannedSlice(run.plan, slice.id), candidate.number)
   const attempt = attemptOf(slice, candidate)
   const checks = now?.checks ?? attempt?.checks ?? slice.unattempted?.checks ?? []
-  const own = slice.attempts.filter((each) => each.candidate === candidate.number)
   return {
     number: candidate.number,
     pane,
@@ -75,7 +80,7 @@ function candidateView(run: RunState, slice: Slice, candidate: Candidate, live: 
     tests: checks.find((check) => check.name === 'verify' && check.target === slice.id)?.tests ?? null,
     matchesLeft: matchesLeft(attempt),
     usage: candidate.usage,
-    durationMs: own.reduce((total, each) => total + (each.endedAt ?? each.startedAt) - each.startedAt, 0),
+    durationMs: timeSpent(slice, candidate.number),
     memoryBytes: now?.memoryBytes ?? null,
   }
 }
@@ -138,21 +143,11 @@ function matchTotals(run: RunState): RunView['matches'] {
   return totals
 }
 
-/** The mean time of the slices that got through, times the rounds that the order and the workers still force. */
 function remainingMs(run: RunState): number | null {
-  const depths = new Map<string, number>()
-  const times: number[] = []
-  for (const slice of run.slices) {
-    const before = Math.max(0, ...plannedSlice(run.plan, slice.id).after.map((id) => depths.get(id) ?? 0))
-    const through = isFinished(slice) || slice.stage === 'ready' || slice.stage === 'needs-you'
-    if (!through) depths.set(slice.id, before + 1)
-    const ended = slice.attempts.filter((each) => each.endedAt !== null)
-    if (through && ended.length > 0)
-      times.push(ended.reduce((sum, each) => sum + (each.endedAt ?? 0) - each.startedAt, 0))
-  }
-  if (times.length === 0 || depths.size === 0) return null
-  const rounds = Math.max(Math.ceil(depths.size / run.plan.settings.workers), ...depths.values())
-  return Math.round((rounds * times.reduce((sum, time) => sum + time, 0)) / times.length)
+  const through = run.slices.filter((slice) => isFinished(slice) || ['ready', 'needs-you'].includes(slice.stage))
+  const observed = new Map(through.map((slice) => [slice.id, timeSpent(slice, leadOf(slice)?.number)]))
+  const measured = [...observed.values()].some((time) => time > 0)
+  return measured && through.length < run.slices.length ? estimateMs(run.plan, observed) : null
 }
 
 export function viewOf(run: RunState, live: Live): RunView {

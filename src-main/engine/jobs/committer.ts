@@ -5,7 +5,7 @@ import type { CheckResult } from '../../contract/checks'
 import { cutLine } from '../../core/plain-text'
 import { sliceTarget } from '../../core/run/targets'
 import { shellQuote } from '../../core/shell'
-import { configValue } from '../../git/repository'
+import { commitSettings } from '../../git/commit-settings'
 import { ALWAYS, gitText, runGit } from '../../git/runner'
 import { hasCommitHooks } from '../../slots/install'
 import { type Slot, tenantGit } from '../../slots/slot'
@@ -30,18 +30,8 @@ const gitLine = (config: string[], args: string[]): string =>
 export function createCommitter(engine: Engine) {
   const { repo, workshop } = engine
   const oneAtATime = exclusiveOn(join(repoDir(repo), 'commits.lock'))
-  let settings: Promise<{ sign: boolean; hooksPath: string | null; configuredHooks: boolean }> | undefined
-
-  const readSettings = () =>
-    (settings ??= Promise.all([
-      configValue(repo, 'commit.gpgSign', 'bool'),
-      configValue(repo, 'core.hooksPath', 'path'),
-      gitText(repo, ['config', '--get-regexp', '^hook\\.'], { expect: [1] }),
-    ]).then(([sign, hooksPath, configured]) => ({
-      sign: sign === 'true',
-      hooksPath,
-      configuredHooks: configured !== '',
-    })))
+  let settings: ReturnType<typeof commitSettings> | undefined
+  const readSettings = () => (settings ??= commitSettings(repo))
 
   /** As a check command, because a hook or a signing program may hang or leave processes behind. */
   async function runWatched(request: CommitRequest, cwd: string, line: (message: string) => string, env: Env) {
