@@ -65,6 +65,7 @@ function applyToPane(run: RunState, event: Extract<Decision | Report, Pane>): vo
       return startTurn(run, slice, candidate)
     case 'rebased':
       candidate.rebase = false
+      slice.commit = null
       return setResult(slice, candidate, event.start, event.result)
     case 'turn-ended':
       setResult(slice, candidate, candidate.start, event.result ?? candidate.result)
