@@ -22,6 +22,8 @@ export interface OwnChecksRequest {
   changes: readonly FileChange[]
   /** Where no match may be left. */
   owns: PathTest
+  /** What `owns` lies under; by default the whole tree. */
+  roots?: readonly string[]
   /** What may have changed, besides lockfiles. */
   mayChange: PathTest
   search: Search | null
@@ -151,7 +153,7 @@ export async function ownChecks(request: OwnChecksRequest): Promise<OwnChecks> {
   const startedAt = performance.now()
   const [{ blobs, files, runsAsTest }, found] = await Promise.all([
     readChange(request),
-    search && findMatches(place, to, search, owns),
+    search && findMatches(place, to, search, { owns, roots: request.roots ?? ['.'] }),
   ])
   const findings = [
     ...weakenedTests(files, allow, runsAsTest),

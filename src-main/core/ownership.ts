@@ -20,3 +20,20 @@ export function literalGlob(path: string): string {
 export function isInside(dir: string, path: string): boolean {
   return dir === '.' || (path.startsWith(dir) && (path.length === dir.length || path[dir.length] === '/'))
 }
+
+/** Some paths, and the files or folders that they all lie under, so that a search can leave the rest unread. */
+export interface Territory {
+  owns: PathTest
+  roots: readonly string[]
+}
+
+/** The part of each glob before anything that is not plain. */
+export function rootsOf(globs: readonly string[]): string[] {
+  return globs
+    .filter((glob) => !glob.startsWith('!'))
+    .map((glob) => {
+      const parts = glob.split('/')
+      const wild = parts.findIndex((part) => /^\.{0,2}$|[\\*?[\]{}()!+@|"]/.test(part))
+      return (wild < 0 ? parts : parts.slice(0, wild)).join('/') || '.'
+    })
+}

@@ -9,7 +9,7 @@ import type { Candidate, Snapshot } from '../core/run/state'
 import { sliceTarget } from '../core/run/targets'
 import { branchOf } from '../core/run/view'
 import { treeOf } from '../git/trees'
-import { copyIndex, detachHead } from '../slots/fill'
+import { copyIndex, detachHead, setHead } from '../slots/fill'
 import { readSlotTree } from '../slots/read-tree'
 import { type Slot, type Tenant, slotGit, tenantGit } from '../slots/slot'
 import type { SliceBranches } from './branches'
@@ -165,7 +165,7 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     if (result) await slotGit(repo, slot, ['read-tree', '--reset', '-u', result.commit])
     if (slot.clone) await tenantGit(slot, ['update-ref', `refs/heads/${branch}`, start])
     if ((await branches.point(branch, pane.slice, start, 'work')) || slot.clone) {
-      await tenantGit(slot, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
+      await setHead(slot, { branch })
     }
     return null
   }

@@ -29,6 +29,16 @@ export interface Journal {
 
 export const journalFile = (runDir: string): string => join(runDir, 'journal.db')
 
+/** If a power cut takes the last of these, a check runs again and no more, so they do not wait for the disk. */
+const REPEATABLE: RunEvent['type'][] = [
+  'slice-started',
+  'prepared',
+  'turn-started',
+  'checked',
+  'gate-started',
+  'branch-moved',
+]
+
 function damaged(file: string, why: string): never {
   refuse(
     'damaged-store',
@@ -52,6 +62,10 @@ function wrap(db: Database.Database, file: string): Journal {
   const select = db.prepare('SELECT key, value FROM records WHERE kind = ?')
   const log = db.prepare('INSERT INTO events (at, event) VALUES (?, ?)')
   let written: RunState | null = null
+  let durable: boolean | undefined
+  const setDurable = (wanted: boolean): void => {
+    if (durable !== wanted) db.exec(`PRAGMA synchronous = ${(durable = wanted) ? 'FULL' : 'NORMAL'}`)
+  }
   const list = <T>(kind: string): Map<string, T> => {
     const rows = select.all([kind]) as { key: string; value: string }[]
     return new Map(rows.map(({ key, value }) => [JSON.parse(key) as string, JSON.parse(value) as T]))
@@ -70,6 +84,7 @@ function wrap(db: Database.Database, file: string): Journal {
   return {
     read: () => (written = guarded(file, () => inTransaction(db, read))),
     write(state, event) {
+      setDurable(event === null || !REPEATABLE.includes(event.type))
       inTransaction(db, () => {
         if (event) log.run([state.updatedAt, JSON.stringify(event)])
         for (const part of ['plan', 'progress', 'updatedAt'] as const) {
@@ -83,6 +98,7 @@ function wrap(db: Database.Database, file: string): Journal {
     },
     list: (kind) => guarded(file, () => list(kind)),
     note(kind, key, value) {
+      setDurable(true)
       if (value === null) remove.run([kind, JSON.stringify(key)])
       else store(kind, key, value)
     },
@@ -123,7 +139,7 @@ export function openJournal(runDir: string, use: 'read' | 'write'): Journal {
       if (use === 'write') {
         // Read first, so that a damaged file is refused before anything is written to it.
         journal.read()
-        db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL')
+        db.exec('PRAGMA journal_mode = WAL')
       }
       return journal
     } catch (error) {

@@ -7,25 +7,30 @@ import pLimit from 'p-limit'
 
 const isBusy = (error: unknown): boolean => /locked|busy/i.test(String(error))
 
-/** Gives the way to release the lock, or null if another holder outlasts `patienceMs`. */
-export async function takeLock(file: string, patienceMs: number): Promise<(() => void) | null> {
-  const db = new Database(file, { timeout: 0 })
+async function begin(db: Database.Database, patienceMs: number): Promise<boolean> {
   const giveUpAt = performance.now() + patienceMs
   for (;;) {
     try {
       db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
-      return () => {
-        db.exec('ROLLBACK')
-        db.close()
-      }
+      return true
     } catch (error) {
-      if (isBusy(error) && performance.now() < giveUpAt) await sleep(20)
-      else {
-        db.close()
-        if (isBusy(error)) return null
-        throw error
-      }
+      if (!isBusy(error)) throw error
+      if (performance.now() >= giveUpAt) return false
+      await sleep(20)
     }
+  }
+}
+
+/** Gives the way to release the lock, or null if another holder outlasts `patienceMs`. */
+export async function takeLock(file: string, patienceMs: number): Promise<(() => void) | null> {
+  const db = new Database(file, { timeout: 0 })
+  if (!(await begin(db, patienceMs))) {
+    db.close()
+    return null
+  }
+  return () => {
+    db.exec('ROLLBACK')
+    db.close()
   }
 }
 
@@ -45,13 +50,18 @@ export function isLocked(file: string): boolean {
 /** Runs one piece of work at a time, among all processes that use this file. */
 export function exclusiveOn(file: string): <T>(work: () => Promise<T>) => Promise<T> {
   const here = pLimit(1)
+  let db: Database.Database | undefined
   return (work) =>
     here(async () => {
-      const release = await takeLock(file, Infinity)
+      await begin((db ??= new Database(file, { timeout: 0 })), Infinity)
       try {
         return await work()
       } finally {
-        release?.()
+        db.exec('ROLLBACK')
+        if (here.pendingCount === 0) {
+          db.close()
+          db = undefined
+        }
       }
     })
 }

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
 import { runCommand } from '../checks/command'
 import { describeFailure } from '../checks/excerpt'
@@ -50,7 +50,7 @@ export async function openWorkshop(options: WorkshopOptions) {
   mkdirSync(scratch, { recursive: true, mode: 0o700 })
   const furnishing: Furnishing = {
     copy: settings.copy,
-    packageDirs: plan().packages.map(({ dir }) => dir),
+    cargoRoots: ['.', ...plan().lockfiles.flatMap(({ path }) => (path.endsWith('/Cargo.lock') ? dirname(path) : []))],
     userExcludes: await readUserExcludes(repo),
   }
   const hide = secretHider(repo.root, settings.copy)

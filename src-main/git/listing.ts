@@ -1,4 +1,5 @@
-import { type GitPlace, gitFields, gitText } from './runner'
+import { readObjects } from './object-reader'
+import { type GitPlace, gitFields } from './runner'
 
 export interface ListedFile {
   path: string
@@ -20,16 +21,12 @@ function parseListing(fields: readonly string[]): ListedFile[] {
   })
 }
 
-/** Every file of a tree. It opens no blob, which makes it several times faster than a listing with sizes. */
+/** Every file of a tree. For a whole tree this is quicker than `listTree`. */
 export async function listFiles(place: GitPlace, treeish: string): Promise<ListedFile[]> {
   return parseListing(await gitFields(place, ['ls-tree', '-r', '-z', '--full-tree', treeish]))
 }
 
 /** Bytes of each object, in the order asked. */
 export async function blobSizes(place: GitPlace, ids: readonly string[]): Promise<number[]> {
-  if (ids.length === 0) return []
-  const sizes = await gitText(place, ['cat-file', '--batch-check=%(objectsize)', '--buffer'], {
-    input: `${ids.join('\n')}\n`,
-  })
-  return sizes.split('\n').map((size) => Number(size) || 0)
+  return (await readObjects(place, 'info', ids)).map((object) => object?.size ?? 0)
 }

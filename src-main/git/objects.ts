@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { refuse } from '../contract/problem'
+import { readObject } from './object-reader'
 import { type GitPlace, gitText, runGit } from './runner'
 
 const SHEAF = { name: 'Sheaf', email: 'sheaf@localhost' }
@@ -83,17 +84,10 @@ export interface CommitFacts {
 }
 
 export async function readCommit(place: GitPlace, commit: string): Promise<CommitFacts> {
-  const format = '--format=%T%x00%P%x00%an%x00%ae%x00%ad%x00%B'
-  const text = await gitText(place, [
-    'rev-list',
-    '-1',
-    '--no-commit-header',
-    '--encoding=UTF-8',
-    '--date=raw',
-    format,
-    commit,
-  ])
-  const [tree = '', parents = '', name = '', email = '', date = '', message = ''] = text.split('\0')
+  const text = (await readObject(place, 'contents', commit)).content.toString()
+  const split = text.indexOf('\n\n')
+  const header = (name: string): string => new RegExp(`^${name} (.*)$`, 'm').exec(text.slice(0, split))?.[1] ?? ''
+  const [, name = '', email = '', date = ''] = /^(.*?) ?<(.*)> (.*)$/.exec(header('author')) ?? []
   const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` }
-  return { tree, parent: parents.split(' ')[0] ?? '', author, message }
+  return { tree: header('tree'), parent: header('parent'), author, message: text.slice(split + 2) }
 }

@@ -36,9 +36,7 @@ test('listings, contents and status survive any file name and any bytes', async 
   const expected = listed.map(({ path }) => Buffer.from(files[path]))
   expect(listed.map(({ path }) => path).sort()).toEqual(paths)
   expect(await blobSizes(place, ids)).toEqual(expected.map(({ length }) => length))
-  expect(await listTree(place, 'HEAD')).toMatchObject(
-    listed.map(({ path, id }, at) => ({ path, id, size: expected[at].length })),
-  )
+  expect(await listTree(place, 'HEAD')).toMatchObject(listed.map(({ path, id }) => ({ path, id })))
   const blobs = await readBlobs(place, ['f'.repeat(40), ...ids])
   expect(ids.map((id) => blobs.get(id))).toEqual(expected)
 })

@@ -41,15 +41,13 @@ export function withoutGitLocation(env: Env): Env {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION.test(name)))
 }
 
-/** The one way to run git. Any exit code that the caller did not declare throws, with git's own words. */
+export function gitEnv(env: Env): Env {
+  return { ...withoutGitLocation(env), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LANGUAGE: 'en' }
+}
+
+/** The one way to run a git command. Any exit code that the caller did not declare throws, with git's own words. */
 export async function runGit(place: GitPlace, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const env = {
-    ...withoutGitLocation(place.env),
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_TERMINAL_PROMPT: '0',
-    LANGUAGE: 'en',
-    ...options.env,
-  }
+  const env = { ...gitEnv(place.env), ...options.env }
   const outcome: { result?: GitResult } = {}
   const fail = (why: string): ProblemError =>
     new ProblemError({

@@ -1,43 +1,58 @@
-import { type GitPlace, gitFields, gitText, runGit } from './runner'
+import { isInside } from '../core/ownership'
+import { readObject, readObjects } from './object-reader'
+import { type GitPlace, gitText } from './runner'
 
 export interface TreeEntry {
   path: string
   mode: string
   /** A blob id, or a commit id for a submodule. */
   id: string
-  /** Bytes; 0 for a submodule. */
-  size: number
 }
 
-export async function listTree(place: GitPlace, treeish: string, under: string[] = []): Promise<TreeEntry[]> {
-  const args = ['--literal-pathspecs', 'ls-tree', '-r', '-l', '-z', '--full-tree', treeish, '--', ...under]
-  return (await gitFields(place, args)).map((row) => {
-    const tab = row.indexOf('\t')
-    const [mode = '', , id = '', size = ''] = row.slice(0, tab).split(/ +/)
-    return { path: row.slice(tab + 1), mode, id, size: Number(size) || 0 }
-  })
-}
+const FOLDER = '40000'
 
-/** Contents by object id, in one git call. Absent objects are left out. */
-export async function readBlobs(place: GitPlace, ids: readonly string[]): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>()
-  if (ids.length === 0) return blobs
-  const input = `${[...new Set(ids)].join('\n')}\n`
-  const { stdout } = await runGit(place, ['cat-file', '--batch', '--buffer'], { input })
-  for (let at = 0; at < stdout.length;) {
-    const lineEnd = stdout.indexOf(10, at)
-    if (lineEnd < 0) break
-    const [id = '', , size] = stdout.toString('latin1', at, lineEnd).split(' ')
-    at = lineEnd + 1
-    if (size === undefined) continue
-    blobs.set(id, stdout.subarray(at, at + Number(size)))
-    at += Number(size) + 1
+function entriesOf(content: Buffer, folder: TreeEntry): TreeEntry[] {
+  const entries: TreeEntry[] = []
+  for (let at = 0; at < content.length;) {
+    const space = content.indexOf(32, at)
+    const nameEnd = content.indexOf(0, space)
+    if (space < 0 || nameEnd < 0) break
+    const end = nameEnd + 1 + folder.id.length / 2
+    const path = `${folder.path}${folder.path && '/'}${content.toString('utf8', space + 1, nameEnd)}`
+    entries.push({
+      path,
+      mode: content.toString('latin1', at, space).replace(/^0/, ''),
+      id: content.toString('hex', nameEnd + 1, end),
+    })
+    at = end
   }
-  return blobs
+  return entries
 }
 
-export function treeOf(place: GitPlace, commit: string): Promise<string> {
-  return gitText(place, ['rev-parse', '--verify', `${commit}^{tree}`])
+/** The files at or below these paths, opening no folder that cannot hold one. */
+export async function listTree(
+  place: GitPlace,
+  treeish: string,
+  under: readonly string[] = ['.'],
+): Promise<TreeEntry[]> {
+  const isWanted = (path: string): boolean => under.some((each) => isInside(each, path))
+  const leadsOn = (path: string): boolean => isWanted(path) || under.some((each) => isInside(path, each))
+  async function walk(folder: TreeEntry): Promise<TreeEntry[]> {
+    const entries = entriesOf((await readObject(place, 'contents', folder.id)).content, folder)
+    const wanted = entries.filter(({ path, mode }) => (mode === FOLDER ? leadsOn(path) : isWanted(path)))
+    return (await Promise.all(wanted.map(async (entry) => (entry.mode === FOLDER ? walk(entry) : [entry])))).flat()
+  }
+  return walk({ path: '', mode: FOLDER, id: await treeOf(place, treeish) })
+}
+
+/** Contents by object id. Absent objects are left out. */
+export async function readBlobs(place: GitPlace, ids: readonly string[]): Promise<Map<string, Buffer>> {
+  const objects = await readObjects(place, 'contents', [...new Set(ids)])
+  return new Map(objects.filter((object) => object !== null).map(({ id, content }) => [id, content]))
+}
+
+export async function treeOf(place: GitPlace, commit: string): Promise<string> {
+  return (await readObject(place, 'info', `${commit}^{tree}`)).id
 }
 
 export async function resolveCommit(place: GitPlace, name: string): Promise<string | null> {

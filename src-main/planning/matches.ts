@@ -1,10 +1,10 @@
 import type { Search } from '../contract/plan'
 import { refuse } from '../contract/problem'
 import { isLockfile } from '../core/file-kinds'
-import { type PathTest, pathTest } from '../core/ownership'
+import { type PathTest, type Territory, pathTest } from '../core/ownership'
 import { type ListedFile, blobSizes, listFiles } from '../git/listing'
 import type { GitPlace } from '../git/runner'
-import { readBlobs } from '../git/trees'
+import { listTree, readBlobs } from '../git/trees'
 import { Runaway, type Scan, openScanner } from './scanner'
 
 export interface FileMatches extends Scan {
@@ -112,8 +112,15 @@ export async function findMatches(
   place: GitPlace,
   treeish: string,
   search: Search,
-  within?: PathTest,
+  within?: Territory,
 ): Promise<FileMatches[]> {
-  const files = await listFiles(place, treeish)
-  return matchesAmong(place, within ? files.filter((file) => within(file.path)) : files, search)
+  if (!within) return matchesAmong(place, await listFiles(place, treeish), search)
+  const files = within.roots.includes('.')
+    ? await listFiles(place, treeish)
+    : (await listTree(place, treeish, within.roots)).map((file) => ({ ...file, regular: file.mode.startsWith('100') }))
+  return matchesAmong(
+    place,
+    files.filter((file) => within.owns(file.path)),
+    search,
+  )
 }

@@ -1,3 +1,4 @@
+import { type Context, Script, createContext } from 'node:vm'
 import { Worker } from 'node:worker_threads'
 
 export interface Sample {
@@ -20,10 +21,7 @@ export class Runaway extends Error {
 const PATIENCE_MS = 4000
 
 // Source text rather than a module, so that it is the same in tests, in the bundle and inside an asar archive.
-const WORKER = String.raw`
-const { parentPort, workerData: { find, position } } = require('node:worker_threads')
-const pattern = new RegExp(find, 'gm')
-
+const SCAN = String.raw`
 function decode(bytes) {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString('utf16le', 2)
   if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return bytes.toString('utf8', 3)
@@ -41,13 +39,12 @@ function sample(text, at) {
   return { line, text: (from > start ? '…' : '') + text.slice(from, from + 200).split('\n')[0].trim() }
 }
 
-parentPort.on('message', ({ data, sizes }) => {
+function scan(find, blobs, position) {
+  const pattern = new RegExp(find, 'gm')
   const found = []
-  let offset = 0
-  sizes.forEach((size, index) => {
+  blobs.forEach((blob, index) => {
     Atomics.store(position, 0, index)
-    const text = decode(Buffer.from(data, offset, size))
-    offset += size
+    const text = decode(blob)
     if (!text) return
     let count = 0
     const samples = []
@@ -59,9 +56,37 @@ parentPort.on('message', ({ data, sizes }) => {
     }
     if (count > 0) found.push([index, { count, samples }])
   })
-  parentPort.postMessage(found)
+  return found
+}
+`
+
+const WORKER = `${SCAN}
+const { parentPort, workerData: { find, position } } = require('node:worker_threads')
+parentPort.on('message', ({ data, sizes }) => {
+  let offset = 0
+  const blobs = sizes.map((size) => Buffer.from(data, (offset += size) - size, size))
+  parentPort.postMessage(scan(find, blobs, position))
 })
 `
+
+const SMALL_BYTES = 256 * 1024
+const SMALL_PATIENCE_MS = 30
+const SCAN_HERE = new Script(`${SCAN}\nscan(...job)`)
+let context: Context | undefined
+
+/** The few files that an attempt changed take less time to scan than a thread takes to start. Null if they do not. */
+function scanHere(find: string, blobs: readonly Buffer[]): [number, Scan][] | null {
+  if (blobs.reduce((total, blob) => total + blob.length, 0) > SMALL_BYTES) return null
+  context ??= createContext()
+  context.job = [find, blobs, new Int32Array(1)]
+  try {
+    return structuredClone(SCAN_HERE.runInContext(context, { timeout: SMALL_PATIENCE_MS }) as [number, Scan][])
+  } catch {
+    return null
+  } finally {
+    context.job = null
+  }
+}
 
 export interface Scanner {
   /** The blobs with a match, by index. One call at a time. */
@@ -70,7 +95,7 @@ export interface Scanner {
 }
 
 /** Runs a regex on a thread of its own, where it can be stopped and where it holds up no window or terminal. */
-export function openScanner(find: string): Scanner {
+function openThread(find: string): Scanner {
   const position = new Int32Array(new SharedArrayBuffer(4))
   const worker = new Worker(WORKER, { eval: true, execArgv: [], workerData: { find, position } })
   const failed = new Promise<never>((_resolve, reject) => worker.once('error', reject))
@@ -96,5 +121,13 @@ export function openScanner(find: string): Scanner {
       return Promise.race([answer, failed]).finally(() => clearInterval(ticker))
     },
     close: () => void worker.terminate(),
+  }
+}
+
+export function openScanner(find: string): Scanner {
+  let thread: Scanner | undefined
+  return {
+    scan: async (blobs) => scanHere(find, blobs) ?? (thread ??= openThread(find)).scan(blobs),
+    close: () => thread?.close(),
   }
 }

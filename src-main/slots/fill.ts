@@ -4,6 +4,8 @@ import {
   existsSync,
   lstatSync,
   readFileSync,
+  readdirSync,
+  renameSync,
   rmSync,
   statSync,
   utimesSync,
@@ -39,8 +41,8 @@ const UNFINISHED = [
 export interface Furnishing {
   /** Ignored files to bring from the user's checkout. */
   copy: readonly string[]
-  /** Folders of packages, which is where Cargo keeps its cache. */
-  packageDirs: readonly string[]
+  /** Folders in which Cargo may keep its cache. */
+  cargoRoots: readonly string[]
   userExcludes: string
 }
 
@@ -51,8 +53,13 @@ export async function readUserExcludes(repo: Repo): Promise<string> {
   return existsSync(path) ? readFileSync(path, 'utf8') : ''
 }
 
-export function keptPatterns(slot: Slot, { copy, packageDirs }: Furnishing): string[] {
-  const cargoCaches = ['.', ...packageDirs]
+/** Some file systems flush a file that is written over, which takes far longer than reading it. */
+function writeIfChanged(path: string, text: string): void {
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text)
+}
+
+function keptPatterns(slot: Slot, { copy, cargoRoots }: Furnishing): string[] {
+  const cargoCaches = cargoRoots
     .map((dir) => join(dir, 'target'))
     .filter((dir) => existsSync(join(slot.dir, dir, '.rustc_info.json')))
   return [...DEPENDENCIES, ...[...slot.products, ...copy, ...cargoCaches].map(ignoreLine)]
@@ -60,7 +67,7 @@ export function keptPatterns(slot: Slot, { copy, packageDirs }: Furnishing): str
 
 export function writeExcludes(slot: Slot, furnishing: Furnishing): void {
   const lines = [furnishing.userExcludes, ...BY_PRODUCTS, ...keptPatterns(slot, furnishing)]
-  writeFileSync(excludesFile(slot), `${lines.join('\n')}\n`)
+  writeIfChanged(excludesFile(slot), `${lines.join('\n')}\n`)
 }
 
 export function copyIgnoredFiles(slot: Slot, paths: readonly string[]): void {
@@ -94,6 +101,7 @@ export async function fillSlot(slot: Slot, commit: string, furnishing: Furnishin
 /** With its time kept, because git trusts an index only for files that are older than it. */
 export function copyIndex(slot: Slot, gitDir: string): void {
   const { atime, mtime } = statSync(ownIndex(slot))
+  rmSync(join(gitDir, 'index'), { force: true })
   copyFileSync(ownIndex(slot), join(gitDir, 'index'))
   utimesSync(join(gitDir, 'index'), atime, mtime)
 }
@@ -101,12 +109,28 @@ export function copyIndex(slot: Slot, gitDir: string): void {
 export function linkGitDir(slot: Slot, gitDir: string): void {
   const link = join(slot.dir, '.git')
   if (lstatSync(link, { throwIfNoEntry: false })?.isFile() === false) rmSync(link, { recursive: true })
-  writeFileSync(link, `gitdir: ${gitDir}\n`)
+  writeIfChanged(link, `gitdir: ${gitDir}\n`)
+}
+
+/** With refs in files, HEAD is one line of text, and writing it saves starting git several times a slice. */
+export async function setHead(slot: Slot, head: { commit: string } | { branch: string }): Promise<void> {
+  if (existsSync(join(slot.gitDir, 'reftable'))) {
+    const args =
+      'commit' in head
+        ? ['update-ref', '--no-deref', 'HEAD', head.commit]
+        : ['symbolic-ref', 'HEAD', `refs/heads/${head.branch}`]
+    await tenantGit(slot, args)
+    return
+  }
+  const draft = join(slot.gitDir, 'HEAD.lock')
+  writeFileSync(draft, 'commit' in head ? `${head.commit}\n` : `ref: refs/heads/${head.branch}\n`)
+  renameSync(draft, join(slot.gitDir, 'HEAD'))
 }
 
 /** Detaches the slot's HEAD at a commit, and forgets any rebase or merge that was left half done. */
 export async function detachHead(slot: Slot, commit: string): Promise<void> {
-  for (const name of UNFINISHED) rmSync(join(slot.gitDir, name), { recursive: true, force: true })
+  const leftovers = readdirSync(slot.gitDir).filter((name) => UNFINISHED.includes(name))
+  for (const name of leftovers) rmSync(join(slot.gitDir, name), { recursive: true, force: true })
   if (!slot.clone) linkGitDir(slot, slot.gitDir)
-  await tenantGit(slot, ['update-ref', '--no-deref', 'HEAD', commit])
+  await setHead(slot, { commit })
 }

@@ -17,6 +17,7 @@ export async function carryOn(cli: Cli, repo: Repo, run: Run, named: boolean): P
   await drive(cli, run)
   const { view } = readRun(repo, name)
   cli.result(runDocument(view), [...(cli.stream.isTTY ? [] : ['']), ...statusLines(view, named)])
+  if (cli.json && cli.interrupted()) cli.progress(`Continue with \`sheaf resume --run ${name}\`.`)
   cli.exitCode = isClean(view) ? EXIT.done : EXIT.needsPerson
 }
 

@@ -2,7 +2,7 @@ import { isDraft, original } from 'immer'
 import type { CheckResult, Verdict } from '../../contract/checks'
 import type { AgentChoice, Plan, PlannedSlice } from '../../contract/plan'
 import { refuse } from '../../contract/problem'
-import { type PathTest, pathTest } from '../ownership'
+import { type PathTest, type Territory, pathTest, rootsOf } from '../ownership'
 import type { Attempt, Candidate, RunState, Slice } from './state'
 
 /** Remembers a value for as long as its object is unchanged, which in an immutable state is as long as it lives. */
@@ -87,6 +87,12 @@ const plannedPaths = perObject((planned: PlannedSlice) => pathTest(planned.paths
 export function ownedBy(run: RunState, slice: Slice): PathTest {
   const planned = plannedPaths(plannedSlice(run.plan, slice.id))
   return (path) => slice.claimed.includes(path) || (planned(path) && !slice.ceded.includes(path))
+}
+
+export function territoryOf(run: RunState, slice: Slice, also: readonly string[] = []): Territory {
+  const owns = ownedBy(run, slice)
+  const roots = [...rootsOf(plannedSlice(run.plan, slice.id).paths), ...slice.claimed, ...also]
+  return { roots, owns: (path) => owns(path) || also.includes(path) }
 }
 
 export function ownerOf(run: RunState, path: string): Slice | undefined {

@@ -13,6 +13,7 @@ import {
   ownerOf,
   plannedSlice,
   sliceOf,
+  territoryOf,
 } from '../../core/run/lookup'
 import type { Snapshot } from '../../core/run/state'
 import { neighbourTargets, ownTarget } from '../../core/run/targets'
@@ -64,7 +65,7 @@ async function tryResult(engine: Engine, trial: Trial): Promise<Outcome> {
     from: start,
     to: result.commit,
     changes,
-    owns: (path) => ownedBy(state, slice)(path) || trial.outside.includes(path),
+    ...territoryOf(state, slice, trial.outside),
     mayChange: trial.mayChange,
     search,
     allow: backfilling ? [...plan.settings.allow, 'test-config'] : plan.settings.allow,

@@ -1,9 +1,8 @@
 import type { CheckResult } from '../../contract/checks'
 import type { Outcome } from '../../core/run/events'
 import { judgeTarget, obstacleAtBase, outcomeOf } from '../../core/run/judge'
-import { ownedBy, plannedSlice, sliceOf } from '../../core/run/lookup'
+import { territoryOf, plannedSlice, sliceOf } from '../../core/run/lookup'
 import { sliceTarget } from '../../core/run/targets'
-import { changedPaths } from '../../git/changes'
 import { findMatches } from '../../planning/matches'
 import type { Engine, JobContext } from '../context'
 
@@ -19,9 +18,8 @@ async function alreadyDone(
   const slice = sliceOf(state, id)
   const asked = slice.note !== null || slice.rerunAs !== null
   if (!plan.search || !plannedSlice(plan, id).matches || asked || obstacleAtBase(base, false)) return null
-  const owns = ownedBy(state, slice)
-  if (!(await changedPaths(engine.repo, plan.base, tip)).some(owns)) return null
-  if ((await findMatches(engine.repo, tip, plan.search, owns)).length > 0) return null
+  if (tip === plan.base || (await findMatches(engine.repo, tip, plan.search, territoryOf(state, slice))).length > 0)
+    return null
   const results = await engine.checker.check({ commit: tip, targets: [sliceTarget(plan, id)], signal })
   const context = { base, waived: [], allow: plan.settings.allow, strict: true }
   return outcomeOf(id, judgeTarget(results.get(id) ?? [], context), base)

@@ -1,5 +1,5 @@
 import type { Pane } from '../../core/run/events'
-import { candidateOf, failedAmong, isFinished, ownedBy, plannedSlice, sliceOf } from '../../core/run/lookup'
+import { candidateOf, failedAmong, isFinished, territoryOf, plannedSlice, sliceOf } from '../../core/run/lookup'
 import { patchBetween } from '../../git/changes'
 import { findMatches } from '../../planning/matches'
 import { agentPrompt } from '../../prompts/agent-prompt'
@@ -34,7 +34,9 @@ export async function promptFor(engine: Engine, pane: Pane, continuing: boolean)
         ? (await patchBetween(engine.repo, shown.start, shown.result.commit)).toString()
         : '',
     matches:
-      wantsMatches && plan.search ? await findMatches(engine.repo, content, plan.search, ownedBy(state, slice)) : [],
+      wantsMatches && plan.search
+        ? await findMatches(engine.repo, content, plan.search, territoryOf(state, slice))
+        : [],
     offLimits: others.flatMap((each) => [...plannedSlice(plan, each.id).paths, ...each.claimed]),
   })
 }
