@@ -62,7 +62,7 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
   const shared = settings.placement === 'shared' ? sharedCheckout(engine) : null
   const desks = new Map<string, Desk>()
   const queues = new Map<string, LimitFunction>()
-  const leaving = new Set<Desk>()
+  const leaving = new Map<Desk, Promise<void>>()
   const free: Slot[] = []
   let pooled = 0
 
@@ -128,11 +128,18 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     return shared ? null : slot
   }
 
-  async function release(desk: Desk, always = false): Promise<void> {
-    leaving.add(desk)
-    const slot = await inTurn(desk.pane, () => vacate(desk, always))
-    if (!desk.visited || always) leaving.delete(desk)
-    if (slot && !desk.visited) free.push(slot)
+  function release(desk: Desk, always = false): Promise<void> {
+    const left = inTurn(desk.pane, async () => {
+      const slot = await vacate(desk, always).catch((error: unknown) => {
+        // Its work is not saved, so like a visited slot it stays as it is and goes to nobody else.
+        desk.visited = true
+        throw error
+      })
+      if (!desk.visited || always) leaving.delete(desk)
+      if (slot && !desk.visited) free.push(slot)
+    })
+    leaving.set(desk, left)
+    return left
   }
 
   /** A free slot, a new one while there are fewer than workers, or else the one idle the longest. */
@@ -141,23 +148,25 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
       const at = free.findIndex((slot) => slot.number === preferred)
       const [slot] = free.splice(at, 1)
       if (slot) return slot
-      const idle = [...desks.values()].find(
-        (desk) =>
-          !desk.visited && !leaving.has(desk) && !engine.isBusy(desk.pane) && candidateAt(desk.pane)?.phase === 'idle',
-      )
-      // One that is on its way out is quicker to wait for than a new one is to make.
-      const going = [...leaving].find((desk) => !desk.visited)
-      if (pooled < settings.workers || !(idle ?? going)) {
+      const spare = [...desks.values()].filter((desk) => !desk.visited)
+      const next =
+        spare.find((desk) => leaving.has(desk)) ??
+        spare.find((desk) => !engine.isBusy(desk.pane) && candidateAt(desk.pane)?.phase === 'idle')
+      if (pooled < settings.workers || !next) {
         pooled++
         return workshop.makeSlot(preferred)
       }
-      if (idle && !going) await release(idle)
-      else if (going) await inTurn(going.pane, async () => {}).then(() => leaving.delete(going))
+      await (leaving.get(next) ?? release(next)).catch(() => {})
     }
   }
 
-  async function arrange(slot: Slot, pane: Pane, branch: string, watching: Watching): Promise<CheckResult | null> {
-    const { start, result } = candidateOf(sliceOf(engine.state(), pane.slice), pane.candidate)
+  async function arrange(
+    slot: Slot,
+    pane: Pane,
+    wanted: Awaited<ReturnType<typeof wantedAt>>,
+    watching: Watching,
+  ): Promise<CheckResult | null> {
+    const { start, result, branch } = wanted
     const failure = await workshop.furnish(slot, start, sliceTarget(engine.state().plan, pane.slice), watching)
     if (failure) return failure
     await detachHead(slot, start)
@@ -170,17 +179,25 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     return null
   }
 
-  async function open(pane: Pane, watching: Watching, purpose: Purpose): Promise<Desk | CheckResult> {
-    const held = desks.get(laneOf(pane))
+  async function wantedAt(pane: Pane) {
     const slice = sliceOf(engine.state(), pane.slice)
     const { start, result, conversation } = candidateOf(slice, pane.candidate)
-    const tree = result?.tree ?? (await treeOf(repo, start))
     const branch = branchOf(engine.state(), slice, pane.candidate)
+    return { start, result, conversation, branch, tree: result?.tree ?? (await treeOf(repo, start)) }
+  }
+
+  async function open(pane: Pane, watching: Watching, purpose: Purpose): Promise<Desk | CheckResult> {
+    const held = desks.get(laneOf(pane))
     const visited = purpose === 'visit' || held?.visited === true
-    const fits = held?.tenant.start === start && held.tenant.tree === tree && held.branch === branch
-    if (fits && purpose !== 'anew' && !leaving.has(held)) return Object.assign(held, { visited })
+    if (held && purpose !== 'anew' && !leaving.has(held)) {
+      const { start, tree, branch } = await wantedAt(pane)
+      if (held.tenant.start === start && held.tenant.tree === tree && held.branch === branch)
+        return Object.assign(held, { visited })
+    }
     const own = held && (await vacate(held, true))
     if (held) leaving.delete(held)
+    const wanted = await wantedAt(pane)
+    const { start, result, conversation, branch, tree } = wanted
     const subject = sliceTarget(engine.state().plan, pane.slice)
     const admitted = await shared?.admit(
       { slice: pane.slice, start, content: result?.commit ?? start, subject },
@@ -188,7 +205,7 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     )
     const slot = admitted?.slot ?? own ?? (await findSlot(conversation?.slot))
     try {
-      const failure = admitted ? admitted.setupFailure : await arrange(slot, pane, branch, watching)
+      const failure = admitted ? admitted.setupFailure : await arrange(slot, pane, wanted, watching)
       if (failure && !shared) free.push(slot)
       if (failure) return failure
     } catch (error) {

@@ -64,7 +64,8 @@ function wrap(db: Database.Database, file: string): Journal {
   let written: RunState | null = null
   let durable: boolean | undefined
   const setDurable = (wanted: boolean): void => {
-    if (durable !== wanted) db.exec(`PRAGMA synchronous = ${(durable = wanted) ? 'FULL' : 'NORMAL'}`)
+    if (durable !== wanted) db.exec(`PRAGMA synchronous = ${wanted ? 'FULL' : 'NORMAL'}`)
+    durable = wanted
   }
   const list = <T>(kind: string): Map<string, T> => {
     const rows = select.all([kind]) as { key: string; value: string }[]

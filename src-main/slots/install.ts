@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { existsSync, lstatSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs'
+import { basename, join, relative } from 'node:path'
 import type { CheckResult } from '../contract/checks'
 import type { Plan } from '../contract/plan'
 import { isLockfile, isManifest } from '../core/file-kinds'
+import { isInside } from '../core/ownership'
 import { ownCheck } from '../core/run/judge'
 import { gitFields, gitText, runGit } from '../git/runner'
 import type { Repo } from '../git/repository'
@@ -10,7 +11,10 @@ import { makeGitDir } from './create'
 import { type Furnishing, copyIndex, linkGitDir, writeExcludes } from './fill'
 import { type Slot, fieldsOf, slotGit } from './slot'
 
-const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|esm|cjs|generated|__generated__|gen|\.next|[^/]*\.tsbuildinfo)$/
+const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|esm|cjs|\.next|[^/]*\.tsbuildinfo)$/
+const GENERATED = /(^|\/)_*(gen|generated)_*$/
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|css|wasm|so|node)$/
+const INSTALLED = /^(\.|_$|target$|__pycache__$)|dep|vendor|module|env|cache|tool|third|egg-info|install/i
 const PATCH = /(^|\/)patches\/.*\.patch$/
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit']
 
@@ -64,6 +68,16 @@ function strayLink(slot: Slot, plan: Plan): string | undefined {
   )
 }
 
+/** Whether set-up may have made this from the sources, so that it would be stale under any other tree. */
+function mayBeBuilt(slot: Slot, path: string, plan: Plan): boolean {
+  if (BUILD_OUTPUT.test(path) || GENERATED.test(path)) return true
+  if (INSTALLED.test(basename(path))) return false
+  return (
+    CODE.test(path) ||
+    (plan.customSetup && lstatSync(join(slot.dir, path), { throwIfNoEntry: false })?.isDirectory() === true)
+  )
+}
+
 /** Runs set-up in a slot that was just filled, and learns what it made. Gives the check that failed, if one did. */
 export async function install(
   slot: Slot,
@@ -72,9 +86,15 @@ export async function install(
   const result = await withThrowawayGit(slot, job.commit, job.runSetup)
   const listing = await slotGit(slot.repo, slot, ['ls-files', '-o', '--directory', '-z'])
   const made = fieldsOf(listing).map((path) => path.replace(/\/$/, ''))
-  const built = made.filter((path) => BUILD_OUTPUT.test(path) && !job.furnishing.copy.includes(path))
-  const hasBuild = job.plan.slices.some((slice) => slice.build !== null)
-  slot.setupBuilds = built.length > 0 && !hasBuild
+  const own = made.filter((path) => !job.furnishing.copy.some((copied) => isInside(path, copied)))
+  const built = own.filter((path) => mayBeBuilt(slot, path, job.plan))
+  // The slices' builds make such output anew for each tree. Anything else, only set-up knows how to make.
+  const rebuilt =
+    !job.plan.customSetup &&
+    job.plan.slices.some(({ build }) => build !== null) &&
+    built.every((path) => BUILD_OUTPUT.test(path))
+  if (rebuilt) for (const path of built) rmSync(join(slot.dir, path), { recursive: true, force: true })
+  slot.setupBuilds = built.length > 0 && !rebuilt
   slot.products = made.filter((path) => !built.includes(path))
   writeExcludes({ ...slot, products: made }, job.furnishing)
   // What set-up changed in tracked files, such as a lockfile, is nobody's work.

@@ -11,8 +11,21 @@ import { BRANCH, shellBatch } from '../../support/shell-batch'
 const CRASHES = Number(process.env.SHEAF_CRASHES ?? 10)
 
 const EVENTS = [
-  ...['gate-passed', 'branch-moved', 'turn-ended', 'committed', 'checked', 'turn-started', 'gate-started', 'prepared'],
-  ...['gate-failed', 'rebased', 'slice-started', 'wave-opened', 'wave-closed', 'suite-started', 'suite-ended'],
+  'gate-passed',
+  'branch-moved',
+  'turn-ended',
+  'committed',
+  'checked',
+  'turn-started',
+  'gate-started',
+  'prepared',
+  'gate-failed',
+  'rebased',
+  'slice-started',
+  'wave-opened',
+  'wave-closed',
+  'suite-started',
+  'suite-ended',
 ]
 
 const atEvents = EVENTS.flatMap((event, index) =>

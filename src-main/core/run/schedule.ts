@@ -89,7 +89,9 @@ function tendWave(run: RunState): Decision | null {
   if (!wave.members) {
     const free = run.slices.filter((slice) => canStart(run, slice)).map(({ id }) => plannedSlice(run.plan, id))
     const members = leastCoupled(run.plan, free, run.plan.settings.waves[wave.index] ?? 0)
-    return members.length > 0 ? { type: 'wave-opened', members } : { type: 'wave-closed', pause: null }
+    if (members.length > 0) return { type: 'wave-opened', members }
+    // Slices that cannot start yet get their wave when they can.
+    return run.slices.some((slice) => slice.stage === 'waiting') ? null : { type: 'wave-closed', pause: null }
   }
   const members = wave.members.map((id) => sliceOf(run, id))
   if (!gateIsIdle(run) || run.slices.some(isUnderWay)) return null
