@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process'
 import { appendFileSync, cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, toProblem } from '../contract/problem'
@@ -25,19 +24,18 @@ export async function makeGitDir(repo: Repo, dir: string, commit: string, inheri
   return gitDir
 }
 
-async function removeFolder(dir: string): Promise<void> {
-  try {
-    await rm(dir, { recursive: true, force: true, maxRetries: 3 })
-  } catch {
-    // Some tools make their folders read-only.
-    await promisify(execFile)('chmod', ['-R', 'u+rwX', dir]).catch(() => {})
-    await rm(dir, { recursive: true, force: true })
-  }
-}
-
-/** By deleting its folders, which unlike `git worktree remove` also works on one that is half made. */
+/**
+ * By deleting its folders, which unlike `git worktree remove` also works on one that is half made.
+ * `rm` does that for a fraction of Node's cost, and off the thread that serves the terminals.
+ */
 export async function removeSlot(record: SlotRecord): Promise<void> {
-  for (const dir of [record.gitDir, record.dir, record.privateDir]) await removeFolder(dir)
+  const run = promisify(execFile)
+  const folders = [record.gitDir, record.dir, record.privateDir].filter(isTaken)
+  await run('/bin/rm', ['-rf', ...folders]).catch(async () => {
+    // Some tools make their folders read-only.
+    await run('/bin/chmod', ['-R', 'u+rwX', ...folders]).catch(() => {})
+    await run('/bin/rm', ['-rf', ...folders])
+  })
 }
 
 export interface SlotSite {
