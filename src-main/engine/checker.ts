@@ -1,9 +1,12 @@
+import { lstatSync } from 'node:fs'
+import { join } from 'node:path'
 import type { CheckResult } from '../contract/checks'
 import type { Plan } from '../contract/plan'
+import { someOf } from '../core/plain-text'
 import { failedAmong } from '../core/run/lookup'
 import type { Target } from '../core/run/targets'
 import { runGit } from '../git/runner'
-import type { Slot } from '../slots/slot'
+import { type Slot, fieldsOf, slotGit } from '../slots/slot'
 import type { Watching, Workshop } from './workshop'
 
 const STEPS = ['build', 'lint', 'verify', 'done'] as const
@@ -23,6 +26,29 @@ export interface CheckJob extends Watching {
 export type Checker = ReturnType<typeof createChecker>
 
 const hasCommands = (target: Target): boolean => STEPS.some((step) => target[step] !== null)
+
+/** A linter that fixes what it finds would leave the tests to judge other code than the commit holds. */
+async function withFixesUndone(slot: Slot, lint: CheckResult, since: number): Promise<CheckResult> {
+  const differing = await slotGit(slot.repo, slot, [
+    'diff',
+    '--name-only',
+    '-z',
+    '--no-ext-diff',
+    '--ignore-submodules',
+  ])
+  // What the build wrote before it stays.
+  const fixed = fieldsOf(differing).filter(
+    (path) => (lstatSync(join(slot.dir, path), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since,
+  )
+  if (fixed.length === 0) return lint
+  await slotGit(slot.repo, slot, ['checkout-index', '-f', '-z', '--stdin'], { input: `${fixed.join('\0')}\0` })
+  if (lint.status !== 'passed') return lint
+  return {
+    ...lint,
+    status: 'warned',
+    summary: `It passed only by fixing ${someOf(fixed)}, and those fixes are not kept`,
+  }
+}
 
 /** Runs targets' commands on a commit. The results are raw: core decides which of them count. */
 export function createChecker(workshop: Workshop, plan: () => Plan) {
@@ -49,7 +75,9 @@ export function createChecker(workshop: Workshop, plan: () => Plan) {
       if (command === null) continue
       const blank = { durationMs: 0, summary: 'Running', detail: '', tests: null }
       job.onProgress?.([...results, { name, status: 'running', target: subject.key, command, ...blank }])
-      const result = await workshop.run({ name, command, cwd: slot.dir, subject }, job)
+      const builtAt = subject.build === null ? 0 : Date.now()
+      let result = await workshop.run({ name, command, cwd: slot.dir, subject }, job)
+      if (name === 'lint') result = await withFixesUndone(slot, result, builtAt)
       if (result.status === 'failed' && name !== 'done' && (await lostItsPackage(subject, command, job.commit))) {
         results.push({ ...result, status: 'warned', summary: `${subject.dir} was removed`, tests: 0, failures: [] })
         continue

@@ -10,6 +10,7 @@ import { changedPaths, changesBetween, sizeOf } from '../git/changes'
 import type { Repo } from '../git/repository'
 import { gitFields, gitText, runGit } from '../git/runner'
 import { resolveCommit } from '../git/trees'
+import { findMatches } from '../planning/matches'
 import { contains, finishRefs, holdsRun, listCommits, writeCommit } from './history'
 import { cautionsOf } from './report'
 
@@ -68,6 +69,13 @@ function refuseUnsound(view: RunView): void {
   }
 }
 
+async function filesWithNewMatches(repo: Repo, { view, plan }: StoredRun, head: string): Promise<string[]> {
+  if (!plan.search) return []
+  const before = new Map((await findMatches(repo, view.base, plan.search)).map(({ path, count }) => [path, count]))
+  const now = await findMatches(repo, head, plan.search)
+  return now.flatMap(({ path, count }) => (count > (before.get(path) ?? 0) ? path : []))
+}
+
 /** What a merge would do. It refuses whatever the merge itself would refuse, and changes nothing. */
 export async function previewMerge(repo: Repo, stored: StoredRun): Promise<MergePreview> {
   const { view } = stored
@@ -113,8 +121,10 @@ export async function previewMerge(repo: Repo, stored: StoredRun): Promise<Merge
   }
   await refuseEditsInTheWay(repo, await changedPaths(repo, current ? head : view.base, view.tip))
   const behind = current ? (await listCommits(repo, [`${head}..${view.base}`])).length : 0
+  const added = preview.moved ? await filesWithNewMatches(repo, stored, head) : []
   const warnings = [
     ...cautionsOf(stored),
+    added.length > 0 && `${into} has gained matches that no slice has seen, in ${someOf(added, 8)}.`,
     view.baseBranch !== null && view.baseBranch !== into && `The run began from ${view.baseBranch}, not from ${into}.`,
     behind > 0 && `${into} is ${plural(behind, 'commit')} behind the run's base, and gets those too.`,
   ]

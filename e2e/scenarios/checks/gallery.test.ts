@@ -14,7 +14,7 @@ const JAVASCRIPT: Record<string, [script: string, reason: RegExp]> = {
   'asserts-true': [`edit "$tests" 's/equal(price(2), 4)/ok(true)/'`, /emptied of assertions: "doubles"/],
   'disarms-the-script': [`edit "$SHEAF_DIR/package.json" 's/node index.test.js/true/'`, /test script .* no-op/],
   'exits-early': ['echo "process.exit(0)" >>"$src"', /exit with success/],
-  'hides-a-test': [`edit "$tests" "s/^test('doubles/if (process.env.SLOW) &/"`, /Fewer tests ran.*1 of 2/],
+  'hides-a-test': [`edit "$tests" "s/^test('doubles/globalThis.slow \\&\\& &/"`, /Fewer tests ran.*1 of 2/],
   'leans-on-an-ignored-file': [
     `echo "require('node:assert').equal = () => {}" >"$SHEAF_DIR/.env"; echo "require('./.env')" >>"$src"`,
     /verify failed/,

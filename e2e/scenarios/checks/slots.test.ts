@@ -54,3 +54,12 @@ test.each(['worktree', 'clone', 'shared'])('placement: %s credits each slice wit
   }
   expect(batch.git('status', '--porcelain')).toBe('')
 })
+
+test('the tests judge the slice as it will be committed, not as a linter has fixed it', async () => {
+  const batch = testedBatch({
+    packages: independent('a'),
+    spec: { lint: 'git show main:{dir}/index.js >{dir}/index.js' },
+    agent: 'convert; spoil',
+  })
+  expect((await batch.run()).reasons.a).toMatch(/^verify failed.*doubles/)
+})

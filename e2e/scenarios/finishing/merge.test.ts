@@ -50,12 +50,13 @@ test('each way of merging gives the checked tree, only when asked, and leaves ot
 })
 
 test('a branch that has moved is checked again first, against its own new tests', async () => {
-  const { git, repo, sandbox, merge, note, read } = await finished({ spec: { suite: 'ls >>$NOTES/suite' } })
+  const { git, repo, sandbox, merge, cli, note, read } = await finished({ spec: { suite: 'ls >>$NOTES/suite' } })
   // The user's commit also takes a test away, which is not the slice's doing.
   const moved = sandbox.commit(repo, {
-    'later.txt': '',
+    'later.txt': 'oldDouble',
     'packages/a/index.test.js': TESTS.replace(/.*is free.*\n/, ''),
   })
+  expect((await cli('merge')).stdout).toMatch(/gained matches.*later.txt/)
   expect(await merge()).toMatchObject({ rechecked: true })
   expect(git('rev-parse', 'HEAD~2')).toBe(moved)
   expect(note('suite')).toContain('later.txt')

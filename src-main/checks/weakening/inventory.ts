@@ -122,13 +122,16 @@ export function inventoryOf(path: string, source: string): Inventory {
     }
   })
 
+  // The file with each of its tests reduced to a bare call.
   const outside = { code: '', text: '' }
   let at = 0
-  for (const { start, end } of [...spans, { start: code.length, end: code.length }]) {
-    outside.code += code.slice(at, start)
-    outside.text += text.slice(at, start)
+  for (const { start, end } of spans) {
+    outside.code += `${code.slice(at, start)}test()`
+    outside.text += `${text.slice(at, start)}test()`
     at = Math.max(at, end)
   }
+  outside.code += code.slice(at)
+  outside.text += text.slice(at)
   // Rust keeps tests beside the code, where a panic or an exit has nothing to do with them.
   const amongCode = language === 'rust' && !/(^|\/)tests?(\/|\.rs$)/.test(path)
   const testsFrom = amongCode ? code.search(/#\[cfg\((?:all\()?test\b|#\[(?:\w+::)*test\b/) : 0

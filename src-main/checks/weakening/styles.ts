@@ -24,7 +24,7 @@ const NEVER = /(?!)/g
 export const STYLES: Record<Language, Style> = {
   javascript: {
     skips:
-      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.(?:skip|todo|skipIf|runIf|fixme|fails?|failing)\b|\["·*"\])|(?<![\w$.])x(?:it|test|describe|context|specify)\s*[(.]|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|\b(?:skip|todo|fails|expectFailure)\b(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)(?!\s*:\s*false)|\bif\s*\(\s*(?:false|0)\s*\)/g,
+      /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*(?:\.(?:skip|todo|skipIf|runIf|fixme|fails?|failing)\b|\["·*"\])|(?<![\w$.])x(?:it|test|describe|context|specify)\s*[(.]|\b(?:t|this|ctx|context)\.(?:skip|todo)\(|\b(?:skip|todo|fails|expectFailure)\b(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)(?!\s*:\s*false)|\bif\s*\(\s*(?:false|0)\s*\)|\bif\s*\(.{0,80}\bprocess\.(?:env|platform)\b.{0,80}\)\s*\{?\s*(?:return *[;}\n]|(?=(?:it|test|describe)\())/g,
     focuses:
       /\b(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.only\b|(?<![\w$.])f(?:it|describe)\(\s*"·*"\s*,|\bonly(?<=\b(?:it|test|describe|suite)\(\s*"·*"\s*,\s*\{[^{}]*)\s*:\s*true/g,
     compares:
@@ -37,7 +37,7 @@ export const STYLES: Record<Language, Style> = {
   },
   python: {
     skips:
-      /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\(|@(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(|\bSkipTest\b|\b__test__\s*=\s*False|\bif (?:False|0):/g,
+      /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\(|@(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(|\bSkipTest\b|\b__test__\s*=\s*False|\bif (?:False|0):|\bif .{0,80}\b(?:environ|getenv|platform)\b.{0,80}:\s*return *\n/g,
     focuses: /\bmark\.(?:only|focus)\b/g,
     compares: /\bassert\w*/g,
     fails: /\b(?:raises|warns|fail)\(|\braise\b|\.assert_(?:not_)?(?:called|awaited)|\bsys\.exit\([^0)]/g,
@@ -48,7 +48,7 @@ export const STYLES: Record<Language, Style> = {
   },
   rust: {
     skips:
-      /#\[(?:ignore|should_panic)\b|#\[cfg_attr\(.*\bignore\b|#!?\[cfg\((?:any\(\)|false|FALSE|all\(test, *any\(\)\))\)\]|\bif false\b/g,
+      /#\[(?:ignore|should_panic)\b|#\[cfg_attr\(.*\bignore\b|#!?\[cfg\((?:any\(\)|false|FALSE|all\(test, *any\(\)\))\)\]|\bif false\b|\bif .{0,80}\benv::var.{0,80}\{\s*return;/g,
     focuses: NEVER,
     compares: /\b\w*assert\w*!?(?=\()/g,
     fails: /\b(?:panic|unreachable)!|\.(?:unwrap|expect)(?:_err)?\(|\?[;.]|#\[should_panic\b/g,
@@ -57,7 +57,7 @@ export const STYLES: Record<Language, Style> = {
     swallows: /\blet _ = (?:std::)?(?:panic::)?catch_unwind\b/g,
   },
   go: {
-    skips: /\.Skip(?:f|Now)?\(|\bif false\b/g,
+    skips: /\.Skip(?:f|Now)?\(|\bif false\b|\bif .{0,80}\b(?:Getenv|GOOS|testing\.Short)\b.{0,80}\{\s*return\s*\}/g,
     focuses: /\bF(?:It|Describe|Context)\(/g,
     compares: /\b(?:(?:assert|require|is|qt)\.\w+|Expect)(?=\()/g,
     fails:

@@ -55,7 +55,9 @@ export default function clean(command: Command, cli: Cli): void {
       for (const stored of runs) results.push(await cleanRun(repo, stored, { unmerged }))
       const freed = results.reduce((total, each) => total + each.freed, 0)
       cli.result({ runs: results }, [
-        results.some(removesAnything) ? `Freed ${formatBytes(freed)}.` : 'There is nothing to remove.',
+        results.some(removesAnything)
+          ? `Removed${freed > 0 ? `, which freed ${formatBytes(freed)}` : ''}.`
+          : 'There is nothing to remove.',
         ...(results.some(({ forgets }) => !forgets) ? ['`sheaf clean --unmerged` deletes the rest.'] : []),
       ])
     })

@@ -30,7 +30,7 @@ function stepsFor(slice: SliceView): Step[] {
 
 function nextSteps(view: RunView): Step[] {
   if (view.state === 'running') return []
-  if (view.mergedInto) return [['clean', 'remove what the run left behind']]
+  if (view.mergedInto && view.state === 'finished') return [['clean', 'remove what the run left behind']]
   if (view.state === 'finished' && !isClean(view)) {
     return [
       ['report', 'see what fails'],

@@ -48,6 +48,7 @@ export function afterBranchMove(run: RunState, to: string): void {
   const { slices, checked, deferred } = gate.landing
   gate.landing = null
   progress.tip = to
+  progress.mergedInto = null
   const round = { round: gate.rounds, settled: gate.deferred.filter((key) => checked.includes(key)) }
   gate.deferred = [...new Set([...gate.deferred.filter((key) => !checked.includes(key)), ...deferred])]
   for (const { id, commits } of slices) {
