@@ -66,6 +66,8 @@ export function openSpec(saved: string, path: string): SpecEditor {
   const parts = splitSpec(saved, path)
   // With every value read as text, a commit id such as 0123e45 is written back as it was.
   const { document } = parseYaml(parts, path, 'failsafe')
+  // `{ a, b }` has keys with no value, which that schema cannot write.
+  visit(document, { Pair: (_key, pair) => void (pair.value ??= new Scalar('')) })
   const root = isMap(document.contents) ? document.contents : new YAMLMap()
   if (root !== document.contents) {
     document.commentBefore = joined(document.commentBefore, ...commentsIn(document.contents), document.comment)

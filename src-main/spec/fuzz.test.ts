@@ -23,6 +23,7 @@ timeout: 1h30m
 slices:
   a: &shared { candidates: 2, after: [b] } # trailing
   b: *shared
+  d: { skip }
   c:
     paths: lib
     notes: |

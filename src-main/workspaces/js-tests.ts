@@ -1,7 +1,7 @@
 import { isTestFile } from '../core/file-kinds'
 import { literalGlob, pathTest } from '../core/ownership'
 import { lastName, reachOf } from '../core/plan/globs'
-import { pathWord, shellWords, unquote } from '../core/plan/shell-lines'
+import { inDir, pathWord, shellWords, unquote } from '../core/plan/shell-lines'
 import { shellQuote } from '../core/shell'
 import type { Manager } from './js-managers'
 import { type Table, table, text } from './manifests'
@@ -132,14 +132,10 @@ export function rootRunner(manifest: Table, manager: Manager): RootRunner | null
   const isTargeted = globs.length > 0 && !filters ? pathTest(globs) : isRunnable
   return {
     all: line(targets.map(pathWord)),
-    future: (dir) =>
-      line([
-        filters
-          ? filter(`${dir}/`)
-          : name === 'node'
-            ? pathWord(`${dir}/test/`)
-            : shellQuote(`${literalGlob(dir)}/test/**/*.js`),
-      ]),
+    future(dir) {
+      if (name === 'node') return inDir(dir, line([]))
+      return line([filters ? filter(`${dir}/`) : shellQuote(`${literalGlob(dir)}/test/**/*.js`)])
+    },
     command(dir, inside, outside) {
       const [own, others] = [inside.filter(isTargeted), outside.filter(isTargeted)]
       if (own.length + others.length === 0) return null
