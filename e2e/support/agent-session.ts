@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { launchAgent } from '../../src-main/agents/launch'
@@ -10,15 +9,7 @@ import type { Sandbox } from './sandbox'
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 120_000, interval: 25 })
 
-export function isAlive(pid: number) {
-  try {
-    process.kill(pid, 0)
-    // A container's first process may never collect an orphan that has ended.
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}
+export { isAlive } from './processes'
 
 /** Launches an agent as the engine would, records its signals, and ends it with the test. */
 export async function startAgent(sandbox: Sandbox, options: Pick<AgentLaunch, 'agent' | 'cwd'> & Partial<AgentLaunch>) {

@@ -1,5 +1,4 @@
 import { type Problem, toProblem } from '../contract/problem'
-import type { Run } from '../engine/types'
 import type { Repo } from '../git/repository'
 import { loginEnv } from '../system/login-env'
 import { type Env, ownEnv } from '../system/paths'
@@ -16,7 +15,7 @@ export interface Opening {
   /** Shows a run, read-only if another process owns it. With no name, shows the repository alone. */
   run(root: string, name: string | null): Promise<void>
   /** Drives the run in view; refuses while its owner lives. */
-  takeOver(): Promise<unknown>
+  takeOver(): Promise<void>
   /** Carries on with the runs that the app was driving when it died. */
   recover(): Promise<Problem | null>
 }
@@ -41,15 +40,14 @@ export function createOpening(session: Session, settings: Settings): Opening {
     return repo
   }
 
-  async function drive(repo: Repo, name: string): Promise<Run> {
+  async function drive(repo: Repo, name: string, dormant = true): Promise<void> {
     const { openRun } = await import('../engine/runs')
     await session.closed()
     const mine = session
       .driven()
       .find((each) => each.repo.commonDir === repo.commonDir && each.run.view().name === name)
-    const run = mine?.run ?? (await openRun(repo, name, { mode: 'attended' }))
+    const run = mine?.run ?? (await openRun(repo, name, { mode: 'attended', dormant }))
     session.adopt(repo, run)
-    return run
   }
 
   async function show(repo: Repo, name: string | null): Promise<void> {
@@ -87,8 +85,7 @@ export function createOpening(session: Session, settings: Settings): Opening {
         let problem: Problem | null = null
         for (const { root, name } of settings.get().driving) {
           try {
-            const run = await drive(await enter(root), name)
-            if (run.view().state === 'paused') await run.send({ type: 'resume' })
+            await drive(await enter(root), name, false)
           } catch (error) {
             problem = toProblem(error)
           }

@@ -26,7 +26,7 @@ import { paneScreens } from './screens'
 import { commandSender } from './send'
 import { startupQueue } from './startup-queue'
 import { strayWriteWatch } from './stray-writes'
-import type { DriveMode, Run } from './types'
+import type { DriveOptions, Run } from './types'
 import { startWatching } from './watch'
 import { openWorkshop, runMarker } from './workshop'
 
@@ -35,7 +35,7 @@ export async function drive(
   opened: Repo,
   dir: string,
   journal: Journal,
-  mode: DriveMode,
+  { mode, dormant }: DriveOptions,
   giveUp: () => void,
 ): Promise<Run> {
   const listeners = new Set<() => void>()
@@ -185,6 +185,9 @@ export async function drive(
 
   await recover(engine, branches)
   phase = 'open'
+  if (dormant && (wanted().some((job) => job.work.kind !== 'move-branch') || decide(state(), false))) {
+    dispatch({ type: 'command', command: { type: 'stop' } })
+  }
   const stopWatching = startWatching(engine, desks, {
     // Memory may have come back.
     everyTick: () => mode !== 'record' && decide(state(), memoryIsLow()) && wake(),

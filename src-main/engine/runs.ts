@@ -9,11 +9,11 @@ import { type Journal, createJournal, journalFile, openJournal } from './journal
 import { takeOwnership } from './ownership'
 import { preflight } from './preflight'
 import { findRunDir, runDirOf, startedFile } from './store'
-import type { DriveMode, Run } from './types'
+import type { DriveMode, DriveOptions, Run } from './types'
 
 export { preflight }
 
-async function own(repo: Repo, dir: string, mode: DriveMode, first?: () => void): Promise<Run> {
+async function own(repo: Repo, dir: string, options: DriveOptions, first?: () => void): Promise<Run> {
   const release = await takeOwnership(dir)
   let journal: Journal | undefined
   const giveUp = (): void => {
@@ -24,7 +24,7 @@ async function own(repo: Repo, dir: string, mode: DriveMode, first?: () => void)
     first?.()
     journal = openJournal(dir, 'write')
     // Agents know their folder by its real path.
-    return await drive(repo, realpathSync(dir), journal, mode, giveUp)
+    return await drive(repo, realpathSync(dir), journal, options, giveUp)
   } catch (error) {
     giveUp()
     throw error
@@ -36,7 +36,7 @@ export async function startRun(repo: Repo, approved: Plan, options: { mode: Driv
   const plan = await preflight(repo, approved)
   const dir = runDirOf(repo, plan.name)
   mkdirSync(dir, { recursive: true, mode: 0o700 })
-  return own(repo, dir, options.mode, () => {
+  return own(repo, dir, options, () => {
     if (existsSync(journalFile(dir)))
       refuse('run-exists', `The run "${plan.name}" has just been started.`, 'See `sheaf status`.')
     const facts = { id: randomUUID(), repo: repo.root, land: plan.settings.land ?? options.land }
@@ -46,6 +46,6 @@ export async function startRun(repo: Repo, approved: Plan, options: { mode: Driv
 }
 
 /** Takes over a stored run, by default the latest, and puts right whatever its last owner left. */
-export async function openRun(repo: Repo, name: string | null, options: { mode: DriveMode }): Promise<Run> {
-  return own(repo, findRunDir(repo, name), options.mode)
+export async function openRun(repo: Repo, name: string | null, options: DriveOptions): Promise<Run> {
+  return own(repo, findRunDir(repo, name), options)
 }

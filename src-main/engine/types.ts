@@ -12,6 +12,12 @@ import type { Screen } from '../terminal/types'
  */
 export type DriveMode = 'attended' | 'attachable' | 'unattended' | 'record'
 
+export interface DriveOptions {
+  mode: DriveMode
+  /** A run that was cut off in the middle of its work waits for `resume`, because looking at it must spend nothing. */
+  dormant?: boolean
+}
+
 export interface StoredRun {
   view: RunView
   plan: Plan

@@ -7,9 +7,7 @@ export function runHandlers({ session, opening }: Context): Handlers<typeof runR
       await session.run().send(command)
       session.flush()
     },
-    async 'run.takeOver'() {
-      await opening.takeOver()
-    },
+    'run.takeOver': () => opening.takeOver(),
     'run.leave': () => session.showRepo(session.repo()),
     'run.close': () => session.release(),
   }
