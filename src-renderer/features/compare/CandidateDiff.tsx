@@ -44,7 +44,15 @@ export function CandidateDiff({ change, sides, others, common, folded, link }: C
           path={change.path}
           {...texts}
           onShown={setShown}
-          options={{ ...folding(folded), renderSideBySide: false, lineNumbers: 'off', glyphMargin: false }}
+          options={{
+            ...folding(folded),
+            renderSideBySide: false,
+            lineNumbers: 'off',
+            glyphMargin: false,
+            lineDecorationsWidth: 22,
+            wordWrap: 'on',
+            wrappingIndent: 'indent',
+          }}
         />
       )}
     </>

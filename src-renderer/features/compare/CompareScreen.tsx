@@ -124,7 +124,13 @@ function Candidates({ slice }: { slice: SliceView }): ReactNode {
         <span className="dim grow clip">
           {path !== undefined && `${at + 1} of ${plural(files.length, 'file')} · `}
           {path !== undefined &&
-            (differing > 0 ? <span className="own-key">they differ in {differing}</span> : 'all alike')}
+            (differing > 0 ? (
+              <span className="own-key">
+                {differing} {differing === 1 ? 'differs' : 'differ'}
+              </span>
+            ) : (
+              'all alike'
+            ))}
         </span>
         <IconCommand id="diff.fold" pressed={!folded}>
           <UnfoldVertical size={14} />
@@ -145,7 +151,7 @@ function Candidates({ slice }: { slice: SliceView }): ReactNode {
         </div>
       </div>
       {problem && <ProblemCard problem={problem} />}
-      <div className="candidates">
+      <div className="compare-cards">
         {ranked.map((candidate) => (
           <CandidateCard
             key={candidate.pane}

@@ -24,7 +24,7 @@ export function createScrollLink(): ScrollLink {
     for (const { diff, common } of members) {
       if (diff === leader.diff) continue
       const scrollTop = from.getScrollTop() === 0 ? 0 : common.getTopForLineNumber(line) + offset
-      diff.getModifiedEditor().setScrollPosition({ scrollTop, scrollLeft: from.getScrollLeft() })
+      diff.getModifiedEditor().setScrollTop(scrollTop)
     }
   }
 
@@ -32,8 +32,9 @@ export function createScrollLink(): ScrollLink {
     join(diff, side) {
       const member = { diff, common: side === 'before' ? diff.getOriginalEditor() : diff.getModifiedEditor() }
       members.add(member)
-      const listener = diff.getModifiedEditor().onDidScrollChange(({ scrollTopChanged, scrollLeftChanged }) => {
-        if (leading || !(scrollTopChanged || scrollLeftChanged)) return
+      const listener = diff.getModifiedEditor().onDidScrollChange(({ scrollTopChanged }) => {
+        // Loading and folding scroll too, but only the editor that the person is using may lead.
+        if (leading || !scrollTopChanged || !diff.getContainerDomNode().matches(':hover, :focus-within')) return
         leading = true
         // By then Monaco has brought the diff's other side along.
         queueMicrotask(() => {
