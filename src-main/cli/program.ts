@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { Command, CommanderError, Option } from 'commander'
 import { description, version } from '../../package.json'
 import { type Problem, toProblem } from '../contract/problem'
@@ -16,6 +17,9 @@ const ORDER =
   'demo init doctor plan run status resume logs diff retry accept drop restore review report merge publish clean'.split(
     ' ',
   )
+
+/** These live for hours beside the agents, and mostly wait, so memory matters more to them than speed. */
+const LONG_LIVED = ['run', 'resume', 'demo']
 
 const COMMANDS = Object.entries(FILES)
   .map(([path, load]) => ({ name: path.slice('./commands/'.length, -'.ts'.length), load }))
@@ -64,6 +68,7 @@ export async function runCli(args: string[]): Promise<number> {
   const cli = createCli(flags.includes('--json'))
   // `sheaf --json status` means `sheaf status --json`.
   const [first, ...rest] = args[0] === '--json' && args[1] ? [args[1], '--json', ...args.slice(2)] : args
+  if (first !== undefined && LONG_LIVED.includes(first)) setFlagsFromString('--optimize-for-size')
   try {
     const program = await buildProgram(cli, first)
     await program.parseAsync(first === undefined ? [] : [first, ...rest], { from: 'user' })
