@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import pLimit from 'p-limit'
 import type { CheckResult } from '../contract/checks'
 import type { Plan, PlannedSlice, Warning } from '../contract/plan'
+import type { Rehearsal } from '../contract/plan-view'
 import { isTestFile } from '../core/file-kinds'
 import { pathTest } from '../core/ownership'
 import { hasNoTests, obstacleAtBase, reasonOf } from '../core/run/judge'
@@ -18,12 +19,6 @@ import { createChecker } from './checker'
 import { requireHomeOutside, requireLfs } from './preflight'
 import { repoDir } from './store'
 import { openWorkshop, runMarker } from './workshop'
-
-export interface Rehearsal {
-  warnings: Warning[]
-  /** `noticed` is null when there was no passing `verify`, or no source file to break. */
-  slices: { id: string; checks: CheckResult[]; noticed: boolean | null }[]
-}
 
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte|py|rs|go|java|kt|scala|rb|php|c|cc|cpp|cs|swift|sh)$/
 const NOT_RUN = /\.d\.[cm]?ts$|\.config\.|(^|\/)(\.|examples?\/|scripts\/|benchmarks?\/|docs\/|setup\.py$)/

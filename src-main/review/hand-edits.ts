@@ -1,3 +1,5 @@
+import { lstat } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { FileChange } from '../contract/checks'
 import { refuse } from '../contract/problem'
 import { type Changes, isPlainFile } from '../contract/review'
@@ -21,6 +23,14 @@ export async function paneChanges(repo: GitPlace, run: Pick<Run, 'range'>, pane:
   return range && { ...range, files: await changesBetween(repo, range.from, range.to) }
 }
 
+/** Whether the file on disk is this version. One that git stores with CRLF may match only without its filters. */
+async function holds(slot: GitPlace, path: string, blob: string | null): Promise<boolean> {
+  const stats = await lstat(join(slot.cwd, path)).catch(() => null)
+  if (!stats?.isFile() || blob === null) return stats === null && blob === null
+  const idOf = (...flags: string[]): Promise<string> => gitText(slot, ['hash-object', ...flags, '--', path])
+  return (await idOf()) === blob || (await idOf('--no-filters')) === blob
+}
+
 /** Only files of the diff can be written, and only over the version that the person saw. */
 async function unchangedSince(repo: GitPlace, run: Panes, seen: SeenFile): Promise<FileChange> {
   const change = (await paneChanges(repo, run, seen.pane))?.files.find((file) => file.path === seen.path)
@@ -33,6 +43,15 @@ async function unchangedSince(repo: GitPlace, run: Panes, seen: SeenFile): Promi
   }
   if (!isPlainFile(change.oldMode) || !isPlainFile(change.newMode)) {
     refuse('not-editable', `${seen.path} is a link or a submodule.`, 'Open a shell in the slot and change it there.')
+  }
+  const slot = { env: repo.env, cwd: await run.slotDir(seen.pane) }
+  const oldNameIsFree = change.from === null || (await holds(slot, change.from, null))
+  if (!oldNameIsFree || !(await holds(slot, seen.path, seen.blob))) {
+    refuse(
+      'changed-meanwhile',
+      `${seen.path} was edited in the slot since it was last checked, so nothing was written.`,
+      'Choose Check now to bring that edit into the diff, then make yours on top of it.',
+    )
   }
   return change
 }

@@ -140,6 +140,17 @@ test('an edit never overwrites a newer version, nor a file outside the diff', as
   expect([read('a').toString(), read('b').toString()]).toEqual(['the agent again\n', '1\n'])
 })
 
+test('an edit never overwrites one that was made in the slot and is not in the diff yet', async () => {
+  const { repo, run, seen, read } = await paneWith({ a: '1\n' }, { a: '2\n' })
+  const shown = await seen('a')
+  const checked = await run.range()
+  writeFiles(repo.root, { a: 'from a shell\n' })
+  const idle = { ...run, range: async () => checked }
+  await expect(saveEdit(repo, idle, shown, 'mine\n')).rejects.toThrow('was edited in the slot')
+  await expect(revertFile(repo, idle, shown)).rejects.toThrow('was edited in the slot')
+  expect(read('a').toString()).toBe('from a shell\n')
+})
+
 test('reverting undoes an edit, an addition, a deletion and a rename', async () => {
   const { repo, run, seen } = await paneWith(
     { edited: '1\n', deleted: '2\n', old: 'moved\n' },

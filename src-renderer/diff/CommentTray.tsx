@@ -59,7 +59,7 @@ export function CommentTray({ slice, pane, paths, onSent }: CommentTrayProps): R
           ? `${orphans.length} on files that are not shown`
           : slice.state === 'landed'
             ? 'Sending them takes this slice off the branch until it lands again'
-            : 'They go to the agent as one message'}
+            : 'Sent as one message'}
       </span>
       {orphans.length > 0 && <Button onClick={() => forget(orphans)}>Delete those</Button>}
       <CommandButton id="diff.amend">Apply everywhere…</CommandButton>

@@ -35,6 +35,15 @@ export const folding = (enabled: boolean): monaco.editor.IDiffEditorOptions => (
   hideUnchangedRegions: { enabled, contextLineCount: 3, minimumLineCount: 4, revealLineCount: 20 },
 })
 
+/** The diff editor blanks the names of its sides whenever it changes between side by side and inline. */
+function keepNamed(side: monaco.editor.ICodeEditor, ariaLabel: string): monaco.IDisposable {
+  const name = (): void => {
+    if (side.getOption(monaco.editor.EditorOption.ariaLabel) !== ariaLabel) side.updateOptions({ ariaLabel })
+  }
+  name()
+  return side.onDidChangeConfiguration(name)
+}
+
 function release(view: monaco.editor.IDiffEditorViewModel | null): void {
   view?.dispose()
   view?.model.original.dispose()
@@ -73,9 +82,16 @@ export function DiffEditor({ path, before, after, editing, options, onShown }: D
   useEffect(() => {
     // Tab leaves an editor that only shows, rather than trapping the keyboard in it.
     editor?.updateOptions({ ...firstOptions(), readOnly, tabFocusMode: readOnly })
-    editor?.getOriginalEditor().updateOptions({ ariaLabel: `${path}, before` })
-    editor?.getModifiedEditor().updateOptions({ ariaLabel: `${path}, after` })
-  }, [editor, optionsText, readOnly, path])
+  }, [editor, optionsText, readOnly])
+
+  useEffect(() => {
+    if (!editor) return
+    const names = [
+      keepNamed(editor.getOriginalEditor(), `${path}, before`),
+      keepNamed(editor.getModifiedEditor(), `${path}, after`),
+    ]
+    return () => names.forEach((name) => name.dispose())
+  }, [editor, path])
 
   useEffect(() => {
     if (!editor) return

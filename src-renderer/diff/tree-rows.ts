@@ -13,7 +13,7 @@ interface Folder {
   files: FileChange[]
 }
 
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
+const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
 
 const { compare } = new Intl.Collator('en', { numeric: true })
 

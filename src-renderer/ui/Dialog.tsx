@@ -1,5 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { type Problem, toProblem } from '../../src-main/contract/problem'
+import { showProblem } from '../store/problems'
 import { Button } from './Button'
 import { ProblemCard } from './ProblemCard'
 
@@ -48,20 +49,27 @@ interface DialogProps extends Omit<ModalProps, 'label' | 'light'> {
 
 export function Dialog(props: DialogProps): ReactNode {
   const { title, action, danger, aside, disabledBecause, className, onSubmit, onClose, children } = props
+  const form = useRef<HTMLFormElement>(null)
   const [busy, setBusy] = useState(false)
   const [problem, setProblem] = useState<Problem | null>(null)
   const submit = (): void => {
     if (busy || disabledBecause) return
     setBusy(true)
     setProblem(null)
-    onSubmit().then(onClose, (error: unknown) => {
-      setProblem(toProblem(error))
-      setBusy(false)
-    })
+    onSubmit().then(
+      () => form.current && onClose(),
+      (error: unknown) => {
+        // Closing a dialog does not stop its work, and a failure must still be seen.
+        if (!form.current) return showProblem(toProblem(error))
+        setProblem(toProblem(error))
+        setBusy(false)
+      },
+    )
   }
   return (
     <Modal label={title} className={className} onClose={onClose}>
       <form
+        ref={form}
         onSubmit={(event) => {
           event.preventDefault()
           submit()

@@ -25,7 +25,7 @@ export function CandidateDiff({ change, sides, others, common, folded, link }: C
     const marks = shown.editor.getModifiedEditor().createDecorationsCollection(
       linesOfItsOwn(shown.after, others).map((line) => ({
         range: new monaco.Range(line, 1, line, 1),
-        options: { marginClassName: 'own-line', zIndex: 1 },
+        options: { marginClassName: 'own-line', isWholeLine: true },
       })),
     )
     return () => marks.clear()

@@ -31,12 +31,12 @@ function proofOf(slice: PlannedSlice, rehearsed: Rehearsal['slices'][number] | u
   const commands = [slice.verify, slice.done].filter(Boolean).join('\n')
   if (!commands) return ['ask', 'none', 'Nothing would prove this slice']
   if (!rehearsed) return ['dim', 'not run', commands]
+  const verify = rehearsed.checks.find(({ name }) => name === 'verify')
+  if (verify?.tests === 0) return ['ask', 'no tests', verify.summary]
   // `done` is meant to fail at the base.
   const failed = rehearsed.checks.find(({ name, status }) => status === 'failed' && name !== 'done')
   if (failed) return ['bad', `${failed.name} fails`, `${failed.summary}\n\n${failed.detail}`]
   if (rehearsed.noticed === false) return ['ask', 'blind', 'The checks still passed with one of its files broken']
-  const verify = rehearsed.checks.find(({ name }) => name === 'verify')
-  if (verify?.tests === 0) return ['ask', 'no tests', verify.summary]
   return ['ok', verify?.tests ? `${verify.tests} pass` : 'pass', verify?.summary ?? commands]
 }
 

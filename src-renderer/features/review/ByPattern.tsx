@@ -172,7 +172,7 @@ export function ByPattern({ groups, onOpen }: ByPatternProps): ReactNode {
                       {hunk.file}:{hunk.line}
                     </code>
                   </button>
-                  <HunkLines hunk={hunk} />
+                  <HunkLines hunk={hunk} summary={group.summary} />
                 </>
               )}
             </article>

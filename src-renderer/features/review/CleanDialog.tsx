@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { request } from '../../bridge'
 import { useAnswer } from '../../diff/use-answer'
 import { useProgress } from '../../diff/use-progress'
-import { attempt, showNote } from '../../store/problems'
+import { showNote } from '../../store/problems'
 import { Dialog } from '../../ui/Dialog'
 import { formatBytes, plural } from '../../ui/format'
 import { Choice, Listing, Preview, Warnings, whyUnready } from './preview-parts'
@@ -22,8 +22,7 @@ export function CleanDialog({ onClose }: { onClose: () => void }): ReactNode {
       action={losing ? 'Delete, with the unmerged work' : 'Clean up'}
       danger={losing}
       disabledBecause={whyUnready(answer)}
-      // The run is closed first, and this dialog with it, so a failure has to be shown outside.
-      onSubmit={() => attempt(clean())}
+      onSubmit={clean}
       onClose={onClose}
     >
       <Preview answer={answer} progress={progress}>

@@ -37,7 +37,7 @@ function drawn(kind: keyof typeof SIGNS, lines: string[], language: string, chan
 }
 
 /** A hunk in Monaco's colours without an editor, since a page may hold dozens. */
-export const HunkLines = memo(function HunkLines({ hunk }: { hunk: Hunk }): ReactNode {
+export const HunkLines = memo(function HunkLines({ hunk, summary }: { hunk: Hunk; summary: string }): ReactNode {
   const wanted = languageOf(hunk.file)
   // Colouring some text is the way to wait for a grammar to load.
   const loaded = useAnswer(wanted, () => monaco.editor.colorize('', wanted, {}))
@@ -45,7 +45,7 @@ export const HunkLines = memo(function HunkLines({ hunk }: { hunk: Hunk }): Reac
   const [gone, come] = changedCharacters(hunk.removed, hunk.added)
   return (
     <div className="hunk-lines">
-      {hunk.note && <p className="hunk-note">{hunk.note}</p>}
+      {hunk.note && !summary.startsWith(hunk.note) && <p className="hunk-note">{hunk.note}</p>}
       {drawn('same', hunk.above, language)}
       {drawn('removed', hunk.removed, language, gone)}
       {drawn('added', hunk.added, language, come)}

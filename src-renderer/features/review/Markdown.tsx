@@ -1,5 +1,5 @@
 import { type MarkedToken, type Token, lexer } from 'marked'
-import { Fragment, type ReactNode, useMemo } from 'react'
+import { Fragment, type ReactNode, createElement, useMemo } from 'react'
 import { request } from '../../bridge'
 import { attempt } from '../../store/problems'
 
@@ -32,7 +32,7 @@ const all = (tokens: readonly Token[] = []): ReactNode =>
 function one(token: MarkedToken): ReactNode {
   switch (token.type) {
     case 'heading':
-      return token.depth === 1 ? <h2>{all(token.tokens)}</h2> : <h3>{all(token.tokens)}</h3>
+      return createElement(`h${Math.min(token.depth + 1, 4)}`, null, all(token.tokens))
     case 'paragraph':
       return <p>{all(token.tokens)}</p>
     case 'blockquote':
