@@ -1,6 +1,7 @@
 import type { CheckResult } from '../contract/checks'
 import type { Plan } from '../contract/plan'
-import { type Rehearsal, rehearse } from '../engine/rehearse'
+import type { Rehearsal } from '../contract/plan-view'
+import { rehearse } from '../engine/rehearse'
 import type { Repo } from '../git/repository'
 import type { Cli } from './context'
 import { warningLines } from './plan-text'
