@@ -41,3 +41,14 @@ export function unfinishedTail(bytes: Buffer): Buffer {
   const found = UNFINISHED.exec(bytes.subarray(-4096).toString('latin1'))
   return bytes.subarray(bytes.length - (found?.[0].length ?? 0))
 }
+
+/** Returns a filter that holds back the start of a character until the rest comes: xterm drops some that are split. */
+export function wholeCharacters(): (bytes: Buffer) => Buffer {
+  let held: Buffer | null = null
+  return (bytes) => {
+    const all = held ? Buffer.concat([held, bytes]) : bytes
+    const rest = unfinishedTail(all.subarray(-3))
+    held = (rest[0] ?? 0) >= 0xc2 ? Buffer.from(rest) : null
+    return held ? all.subarray(0, -held.length) : all
+  }
+}

@@ -1,6 +1,14 @@
 import { DEFAULT_MODES, type Emulator, createEmulator } from './emulator'
 import { type Feed, createFeed } from './feed'
-import { LEAVE_ALTERNATE, endsOnAlternateScreen, lastLines, unfinishedTail, withoutAlternateScreen } from './history'
+import {
+  LEAVE_ALTERNATE,
+  endsOnAlternateScreen,
+  lastLines,
+  unfinishedTail,
+  wholeCharacters,
+  withoutAlternateScreen,
+} from './history'
+import { lazyEmulator } from './lazy-emulator'
 import { logWriter, readLog } from './log'
 import { type Pty, spawnPty } from './pty'
 import { rateCap } from './rate-cap'
@@ -57,11 +65,14 @@ export function openScreen(logFile: string): Screen {
     if (bytes.length === 0) return
     if (untouched && endsOnAlternateScreen(readLog(logFile))) log.append(Buffer.from(LEAVE_ALTERNATE + DEFAULT_MODES))
     untouched = false
+    // Before the log has the bytes, since an emulator may be made from it just now.
+    if (running) parse(running, bytes)
     log.append(bytes)
     bytesSinceResize += bytes.length
     for (const feed of feeds) feed.send(bytes)
-    const now = running
-    if (!now) return
+  }
+
+  function parse(now: Running, bytes: Uint8Array): void {
     now.unparsed += bytes.length
     hold(now, now.unparsed > UNPARSED_LIMIT_BYTES)
     now.emulator.write(bytes, () => {
@@ -112,11 +123,12 @@ export function openScreen(logFile: string): Screen {
   function start(options: ProgramOptions): Program {
     if (closed) throw new Error('The terminal is closed.')
     const meter = rateCap()
+    const whole = wholeCharacters()
     const pty = spawnPty({
       ...options,
       size,
       onOutput(bytes) {
-        show(bytes)
+        show(whole(bytes))
         options.onOutput?.(bytes)
         const pauseMs = meter(bytes.length)
         if (pauseMs === 0 || holds.has(meter)) return
@@ -124,7 +136,7 @@ export function openScreen(logFile: string): Screen {
         setTimeout(() => hold(meter, false), pauseMs)
       },
     })
-    const emulator = createEmulator(size, seed(), {
+    const emulator = lazyEmulator(size, seed, {
       reply: (data) => pty.write(data),
       title: (title) => options.onTitle?.(title),
       notification: (message) => options.onNotification?.(message),

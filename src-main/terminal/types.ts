@@ -8,7 +8,7 @@ export interface TerminalSize {
 export interface ScreenState {
   /** The visible rows as plain text. */
   text: string
-  /** How many lines have left the top of the screen. */
+  /** Grows whenever lines move up, as they do not under a spinner. */
   scrolls: number
   /** Whether the program has turned bracketed paste on. */
   takesPaste: boolean
