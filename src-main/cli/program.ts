@@ -76,7 +76,8 @@ export async function runCli(args: string[]): Promise<number> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done
     if (cli.interrupted()) {
-      printProblem(cli, { code: 'interrupted', message: 'Interrupted.', hint: 'Run the command again to start over.' })
+      const hint = 'Run the command again. If a run had begun, `sheaf resume` carries it on.'
+      printProblem(cli, { code: 'interrupted', message: 'Interrupted.', hint })
       return EXIT.interrupted
     }
     printProblem(cli, error instanceof CommanderError ? usageProblem(error, first) : toProblem(error))

@@ -1,5 +1,5 @@
 import { simpleGit } from 'simple-git'
-import { ProblemError, messageOf } from '../contract/problem'
+import { ProblemError, messageOf, refuse } from '../contract/problem'
 import type { Env } from '../system/paths'
 
 /** Where git runs, and with what environment. */
@@ -82,7 +82,9 @@ export async function runGit(place: GitPlace, args: string[], options: GitOption
   }
   const { result } = outcome
   if (result && (result.code === 0 || options.expect?.includes(result.code))) return result
-  throw fail(result?.stderr || result?.stdout.toString() || `exit code ${result?.code}`)
+  // A signal leaves no exit code, whatever simple-git's types say.
+  if (typeof result?.code !== 'number') refuse('git-interrupted', `git ${args[0]} was ended by a signal.`, 'Try again.')
+  throw fail(result.stderr || result.stdout.toString() || `exit code ${result.code}`)
 }
 
 /** Standard output without its last newline. */

@@ -79,6 +79,7 @@ export async function createSlot(site: SlotSite, number: number, clone: boolean)
   } catch (error) {
     if (toProblem(error).code === 'disk-full') throw error
     for (const made of [dir, adminDir].filter(isTaken)) rmSync(made, { recursive: true, force: true })
+    if (toProblem(error).code === 'git-interrupted') throw error
     site.notice(`A worktree could not be made, so a clone is used. ${messageOf(error).replace(/^.*? failed: /s, '')}`)
     return createSlot(site, number, true)
   }

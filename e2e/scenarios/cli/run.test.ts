@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { CLI, sheaf } from '../../support/cli'
@@ -86,4 +86,17 @@ test("agents and checks get the login shell's environment", async () => {
   })
   const { code, json } = await sheaf(sandbox, repo, ['run', '--yes', '--json'], { SHEAF_LOGIN_ENV: '1' })
   expect([code, json.slices.map(({ verdict }) => verdict)]).toEqual([0, ['passed', 'passed', 'passed']])
+})
+
+test("a Ctrl+C that also reaches git is not taken for git's failure", async () => {
+  const batch = threePackages(RENAME)
+  const real = realpathSync(join(batch.sandbox.bin, 'git'))
+  const interruptOnce = 'mkdir ~/interrupted 2>/dev/null && kill -INT $PPID $$'
+  writeFiles(batch.sandbox.bin, { git: null })
+  writeFiles(batch.sandbox.bin, {
+    git: `#!/bin/sh\ncase "$*" in *'worktree add'*) ${interruptOnce};; esac\nexec '${real}' "$@"\n`,
+  })
+  const { code, json } = await batch.sheaf('run', '--yes', '--json')
+  expect([code, json.notices]).toEqual([130, []])
+  expect((await batch.sheaf('resume')).code).toBe(0)
 })
