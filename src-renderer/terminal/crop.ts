@@ -19,6 +19,8 @@ export function cropToEnd(terminal: Terminal, box: HTMLElement): void {
   const screen = box.querySelector<HTMLElement>('.xterm-screen')
   if (!screen || !terminal.element) return
   const rowHeight = parseFloat(screen.style.height) / terminal.rows
-  const hidden = Math.max(0, lastRowInUse(terminal) + 1 - Math.floor(box.clientHeight / rowHeight))
+  const wholeRows = Math.floor(box.clientHeight / rowHeight)
+  const hidden = Math.max(0, lastRowInUse(terminal) + 1 - wholeRows)
+  box.style.clipPath = `inset(0 0 ${box.clientHeight - wholeRows * rowHeight}px)`
   terminal.element.style.translate = `0 ${-hidden * rowHeight}px`
 }

@@ -39,7 +39,7 @@ export function PaneTitle({ slice, candidate }: PaneProps): ReactNode {
       <Status tone={tone}>{label}</Status>
       <span className="grow" />
       {slice.candidates.length > 1 && (
-        <span className="candidates" role="group" aria-label="Candidates">
+        <span className="candidate-switch" role="group" aria-label="Candidates">
           {slice.candidates.map((each) => (
             <button
               key={each.number}

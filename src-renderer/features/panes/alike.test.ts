@@ -22,3 +22,15 @@ test('slices group by the error, whatever their tests, files and counts are call
     { reason: 'TypeError: logger.warn is not a function', slices: ['a', 'b'] },
   ])
 })
+
+test("a runner's own boilerplate does not make different failures alike", () => {
+  const tap = (id, message) => failing(id, 'verify', '1 test fails', `not ok 1 - x\n  error: |-\n    ${message}\n`)
+  const unequal = (values) => `Expected values to be strictly equal:\n\n    ${values}`
+  const groups = failureGroups([
+    tap('a', unequal("'late' !== undefined")),
+    tap('b', unequal("'EUR' !== 'USD'")),
+    tap('c', unequal("'EUR' !== 'USD'")),
+    tap('d', 'The input did not match'),
+  ])
+  expect(groups.map(({ slices }) => slices)).toEqual([['b', 'c']])
+})

@@ -11,11 +11,24 @@ const ERROR_LINE = /\b\w*(error|exception)\b.*[:\]]\s*\S|\bpanicked\b|\bcannot\b
 /** Elsewhere a slice's name is a word like any other, as `logger` is in "logger is not defined". */
 const NAMES_A_PLACE = /(^|\b(in|of|for|to|outside) )[`'"]?$/
 
+const LINES_AFTER_A_COLON = 4
+
+function errorIn(output: string): string | undefined {
+  const lines = output
+    // TAP puts a long message on the lines below its key.
+    .replace(/\berror: [|>]-?\n/g, 'Error: ')
+    .split('\n')
+    .flatMap((line) => line.trim().replace(/\s+/g, ' ') || [])
+  const at = lines.findIndex((line) => ERROR_LINE.test(line))
+  // "Expected values to be equal:" alone would make one group of all failed assertions.
+  return lines[at]?.endsWith(':') ? lines.slice(at, at + 1 + LINES_AFTER_A_COLON).join(' ') : lines[at]
+}
+
 /** What went wrong, without what differs from slice to slice: names, paths and numbers. */
 function signatureOf(slice: SliceView): { signature: string; reason: string } | null {
   const check = candidateOf(slice).checks.find(({ status }) => status === 'failed')
   // A test's title is its own, but the error under it is shared by the slices that made the same mistake.
-  const error = check?.command ? check.detail.split('\n').find((line) => ERROR_LINE.test(line)) : undefined
+  const error = check?.command ? errorIn(check.detail) : undefined
   const reason = (error ?? check?.summary ?? slice.reason)?.trim()
   if (!reason) return null
   const general = reason

@@ -44,6 +44,12 @@ test('the grid holds each slice exactly once and comes to rest, whatever came be
   )
 })
 
+test("a row gives a failure's own words first", () => {
+  const detail = (reason) => statusOf(sliceView('a', 'needs-you', { reason })).detail
+  expect(detail('verify failed for a: Exited with code 1: TypeError: no')).toBe('TypeError: no')
+  expect(detail('verify failed for b: 2 tests failed')).toBe('verify failed for b: 2 tests failed')
+})
+
 test('what did not pass is never labelled as if it had', () => {
   expect(statusOf(sliceView('a', 'ready', { verdict: 'unverified' })).label).toBe('Unverified')
   expect(statusOf(sliceView('a', 'landed', { verdict: 'unverified' })).label).toBe('Landed, unverified')

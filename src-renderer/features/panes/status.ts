@@ -78,6 +78,12 @@ export const awaitsPick = (slice: SliceView): boolean =>
 
 const firstLine = (text: string | null): string => text?.split('\n', 1)[0] ?? ''
 
+/** The reason without what its row says already, since a row has room for few words. */
+const gist = ({ id, reason }: SliceView): string =>
+  firstLine(reason)
+    .replace(` failed for ${id}: `, ': ')
+    .replace(/^verify: |Exited with code \d+: /g, '')
+
 function working(slice: SliceView): Pick<SliceStatus, 'label' | 'detail'> {
   const { candidates, step, steps } = slice
   if (slice.chosen === null && candidates.length > 1) {
@@ -108,7 +114,7 @@ export function statusOf(slice: SliceView): SliceStatus {
           ? VERDICTS[slice.verdict]
           : { tone: 'ask' as const, label: 'Needs you' }
       const spent = slice.verdict === 'failed' && slice.steps > 1 && slice.step >= slice.steps
-      return { group: 'Needs you', tone, label: spent ? 'Out of repairs' : label, detail: firstLine(slice.reason) }
+      return { group: 'Needs you', tone, label: spent ? 'Out of repairs' : label, detail: gist(slice) }
     }
     case 'ready': {
       const ready = { group: 'Ready to commit', tone: 'ready' } as const
