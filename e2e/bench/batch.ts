@@ -82,7 +82,7 @@ export function writeSpec(sandbox: Sandbox, repo: string, command: string, setti
   sandbox.commit(repo, { 'refactor.md': `---\n${stringify({ ...front, ...settings })}---\n# Bench\nUse newCall.\n` })
 }
 
-export const agentsStarted = (sandbox: Sandbox) => readdirSync(join(sandbox.dir, 'live')).length
+const agentsStarted = (sandbox: Sandbox) => readdirSync(join(sandbox.dir, 'live')).length
 
 export async function until(what: string, reached: () => boolean, seconds = 600) {
   for (const deadline = Date.now() + seconds * 1000; !reached(); await sleep(20)) {

@@ -21,6 +21,7 @@ export default function demo(command: Command, cli: Cli): void {
       cli.print([
         `${paint('bold', 'This is the demo.')} The repository, its tests and the checks are real.`,
         'The agent is scripted: no model runs, and nothing goes over the network.',
+        "It is far quicker than the plan's estimate, which is for a real agent.",
         '',
       ])
       const repo = await openRepo(dir, env)

@@ -19,7 +19,9 @@ function liveTable(stream: NodeJS.WriteStream): Progress {
   const draw = (lines: string[]): void => {
     if (lines.join('\n') === drawn.join('\n')) return
     const up = drawn.length > 0 ? `\r\x1b[${drawn.length}A` : ''
-    stream.write(`${up}${lines.map((line) => `${line}\x1b[K\n`).join('')}\x1b[J`)
+    // Erasing everything from the top row would make some terminals copy the table into their history.
+    const eraseRest = lines.length > 0 ? '\x1b[J' : '\x1b[K\n\x1b[J\x1b[A'
+    stream.write(`${up}${lines.map((line) => `${line}\x1b[K\n`).join('')}${eraseRest}`)
     drawn = lines
   }
   return {
