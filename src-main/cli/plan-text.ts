@@ -103,7 +103,7 @@ export function warningLines(warnings: readonly Warning[]): string[] {
   const lines = [...groupBy(warnings, ({ code }) => code).values()].flatMap((same) => {
     const rest = same.slice(WARNINGS_OF_A_KIND).map(({ slice, message }) => slice ?? message)
     const shown = same.slice(0, WARNINGS_OF_A_KIND).map(({ message }) => message)
-    return rest.length > 0 ? [...shown, `Likewise: ${someOf(rest, 12)}.`] : shown
+    return rest.length > 0 ? [...shown, `Likewise for ${rest.length} more: ${someOf(rest, 12)}.`] : shown
   })
   const marked = lines.map((line) => `${paint('yellow', '!')} ${line}`)
   return section('Warnings', marked)

@@ -3,6 +3,7 @@ import type { CleanPreview } from '../../contract/finish'
 import { formatBytes, plural } from '../../contract/format'
 import { refuse } from '../../contract/problem'
 import { someOf } from '../../core/plain-text'
+import { shellQuote } from '../../core/shell'
 import { listRuns, readRun } from '../../engine/store'
 import { cleanRun, previewClean } from '../../publish/clean'
 import type { Cli } from '../context'
@@ -54,11 +55,12 @@ export default function clean(command: Command, cli: Cli): void {
       const results: CleanPreview[] = []
       for (const stored of runs) results.push(await cleanRun(repo, stored, { unmerged }))
       const freed = results.reduce((total, each) => total + each.freed, 0)
+      const scope = all ? ' --all' : run === undefined ? '' : ` --run ${shellQuote(run)}`
       cli.result({ runs: results }, [
         results.some(removesAnything)
           ? `Removed${freed > 0 ? `, which freed ${formatBytes(freed)}` : ''}.`
           : 'There is nothing to remove.',
-        ...(results.some(({ forgets }) => !forgets) ? ['`sheaf clean --unmerged` deletes the rest.'] : []),
+        ...(results.some(({ forgets }) => !forgets) ? [`\`sheaf clean${scope} --unmerged\` deletes the rest.`] : []),
       ])
     })
 }

@@ -31,7 +31,7 @@ export default function logs(command: Command, cli: Cli): void {
       cli.result({ slice: slice.id, candidate: candidate.number, log: lines.join('\n'), attempts: slice.attempts }, [
         ...(lines.length > 0 ? lines : [`${slice.id} has printed nothing.`]),
         ...attemptLines(slice.attempts),
-        ...(slice.reason ? ['', `${slice.id} is ${slice.state}: ${slice.reason}`] : []),
+        ...(slice.reason ? ['', `${slice.id}: ${slice.state} (${slice.reason})`] : []),
       ])
     })
 }

@@ -30,6 +30,7 @@ export async function decide(cli: Cli, decision: Decision): Promise<void> {
   }
   const { view } = readRun(repo, before.name)
   const flag = decision.run ? ` --run ${shellQuote(view.name)}` : ''
-  const next = `\`sheaf resume${flag}\` carries on from here.`
-  cli.result(runDocument(view), [decision.outcome(sliceNamed(view, id)), next])
+  const slice = sliceNamed(view, id)
+  const next = `${slice.state === 'needs-you' ? 'After that, ' : ''}\`sheaf resume${flag}\` carries on.`
+  cli.result(runDocument(view), [decision.outcome(slice), next])
 }

@@ -15,7 +15,7 @@ function suiteLines({ suite, suiteNote }: RunView): string[] {
 type Step = [command: string, purpose: string]
 
 function stepsFor(slice: SliceView): Step[] {
-  const id = shellQuote(slice.id)
+  const id = shellQuote(slice.id.startsWith('-') && slice.dir !== '.' ? `./${slice.dir}` : slice.id)
   const hasResult = slice.candidates.some(({ snapshot }) => snapshot !== null)
   const diff: Step = [`diff ${id}`, 'see what it changed']
   if (slice.state === 'ready') return [diff, [`accept ${id}`, 'commit it']]
@@ -37,6 +37,7 @@ function nextSteps(view: RunView): Step[] {
       ['drop <slice>', 'take a slice off the branch'],
     ]
   }
+  if (view.state === 'finished' && view.tip === view.base) return [['clean', 'the run changed nothing, so remove it']]
   if (view.state === 'finished') {
     return [
       ['review', 'read the changes, the rarest kind first'],

@@ -46,7 +46,7 @@ function retry(run: RunState, slice: Slice, note: string | undefined): void {
   if (note?.trim()) slice.note = slice.note === null ? note : `${slice.note}\n\n${note}`
   if (slice.stage === 'waiting' || slice.stage === 'preparing' || slice.stage === 'active') {
     // The note waits for the next turn.
-    if (!note?.trim()) requireStage(slice, 'retry', [], 'Let it finish first, or add a note for its agent.')
+    if (!note?.trim()) requireStage(slice, 'retry', [], 'Let the run go on first, or add a note for its next turn.')
     return
   }
   const candidate = leadOf(slice)

@@ -117,6 +117,7 @@ export function outcomeOf(id: string, checks: CheckResult[], base: readonly Chec
   if (verify?.status === 'passed' || doneProves) {
     return { verdict: 'passed', reason: null, checks, matchesLeft: null, final: false }
   }
-  const reason = `Nothing was proved: ${verify ? 'verify found no tests' : 'there is no verify command'}`
+  const idleDone = named(own, 'done')?.status === 'passed' ? ', and done passes at the base too' : ''
+  const reason = `Nothing was proved: ${verify ? 'verify found no tests' : 'there is no verify command'}${idleDone}`
   return { verdict: 'unverified', reason, checks, matchesLeft: null, final: false }
 }

@@ -27,8 +27,7 @@ export function afterBaseline(run: RunState, event: Extract<Report, { type: 'pre
   const obstacle = obstacleAtBase(checks, untested === 'backfill')
   if (obstacle) {
     slice.unattempted = { verdict: 'could-not-run', checks }
-    const what = obstacle.missing ? 'A command is missing' : 'It fails before any change'
-    return enter(run, slice, 'needs-you', `${what}. ${reasonOf(obstacle)}`)
+    return enter(run, slice, 'needs-you', `Before any change, ${reasonOf(obstacle)}`)
   }
   if (event.alreadyDone?.verdict === 'passed') {
     slice.unattempted = { verdict: 'passed', checks: event.alreadyDone.checks }

@@ -3,6 +3,8 @@ import type { CheckResult, Verdict } from '../../contract/checks'
 import type { AgentChoice, Plan, PlannedSlice } from '../../contract/plan'
 import { refuse } from '../../contract/problem'
 import { type PathTest, type Territory, pathTest, rootsOf } from '../ownership'
+import { plainText } from '../plain-text'
+import { expandCommand } from '../plan/shell-lines'
 import type { Attempt, Candidate, RunState, Slice } from './state'
 
 /** Remembers a value for as long as its object is unchanged, which in an immutable state is as long as it lives. */
@@ -57,6 +59,12 @@ export function agentFor(planned: PlannedSlice, candidate: number): AgentChoice 
   return planned.agents[(candidate - 1) % planned.agents.length]
 }
 
+/** A `command` agent or critic with the slice's placeholders filled in. */
+export function agentAtWork(agent: AgentChoice, { id, dir, packageName }: PlannedSlice): AgentChoice {
+  if ('use' in agent) return agent
+  return { ...agent, command: expandCommand(agent.command, { id, dir, package: packageName }) }
+}
+
 export const failedAmong = (checks: readonly CheckResult[]): CheckResult[] =>
   checks.filter((check) => check.status === 'failed')
 
@@ -103,6 +111,8 @@ export function commitMessage(plan: Plan, slice: Slice): string {
   if (slice.message !== null) return slice.message
   const title = slice.backfill === 'tests' ? 'Add tests' : plan.title
   const values: Record<string, string> = { id: slice.id, package: plannedSlice(plan, slice.id).packageName, title }
-  const filled = plan.settings.commit.replace(/\{(id|package|title)\}/g, (_, key: string) => values[key] ?? '')
+  const filled = plan.settings.commit.replace(/\{(id|package|title)\}/g, (_, key: string) =>
+    plainText(values[key] ?? ''),
+  )
   return filled.trim() || slice.id
 }

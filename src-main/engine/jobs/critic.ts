@@ -5,7 +5,7 @@ import type { AgentChoice } from '../../contract/plan'
 import { cutLine } from '../../core/plain-text'
 import type { Pane } from '../../core/run/events'
 import { ownCheck } from '../../core/run/judge'
-import { plannedSlice } from '../../core/run/lookup'
+import { agentAtWork, plannedSlice } from '../../core/run/lookup'
 import { patchBetween } from '../../git/changes'
 import { criticPrompt } from '../../prompts/critic-prompt'
 import { copyIndex, detachHead, fillSlot } from '../../slots/fill'
@@ -27,7 +27,8 @@ export async function askCritic(
   const { plan, progress } = engine.state()
   const began = performance.now()
   const patch = (await patchBetween(engine.repo, job.start, job.commit)).toString()
-  const prompt = criticPrompt({ plan, slice: plannedSlice(plan, pane.slice), amendments: progress.amendments, patch })
+  const slice = plannedSlice(plan, pane.slice)
+  const prompt = criticPrompt({ plan, slice, amendments: progress.amendments, patch })
   const answer = await workshop.readers.use({ signal }, async (slot) => {
     await fillSlot(slot, job.commit, workshop.furnishing)
     // With HEAD at the start, `git diff HEAD` shows the critic the change.
@@ -35,7 +36,7 @@ export async function askCritic(
     copyIndex(slot, slot.gitDir)
     const { port, release } = await leasePorts()
     return askAgent({
-      agent,
+      agent: agentAtWork(agent, slice),
       role: 'critic',
       cwd: slot.dir,
       repoRoot: engine.repo.mainRoot,

@@ -5,7 +5,7 @@ import type { Pause } from '../../contract/run'
 import { cutLine } from '../../core/plain-text'
 import type { Outcome, Pane } from '../../core/run/events'
 import { failure, ownCheck } from '../../core/run/judge'
-import { agentFor, candidateOf, plannedSlice, sliceOf } from '../../core/run/lookup'
+import { agentAtWork, agentFor, candidateOf, plannedSlice, sliceOf } from '../../core/run/lookup'
 import { sliceTarget } from '../../core/run/targets'
 import type { Engine, JobContext } from '../context'
 import { type Desk, type Desks, accountFor } from '../desks'
@@ -43,20 +43,25 @@ async function converse({ engine, desks, startups }: TurnTools, desk: Desk, sign
     if (ending.type !== 'refused') return ending
   }
   const agent = agentOf(engine, pane)
+  const heading = `${agentLabel(agent)} · ${role}`
   const launch = async (resume: string | null): Promise<Ending> => {
     await desks.endAgent(desk)
     const prompt = await promptFor(engine, pane, resume !== null)
     return startups.pass(agent, async (cleared) => {
       if (signal.aborted) return { type: 'called-off' }
-      engine.screen(pane).print(`\n\x1b[2m${agentLabel(agent)} · ${role}\x1b[0m\n`)
-      desk.agent = await startAgent(engine, { pane, slot, agent, role, prompt, resume })
+      engine.screen(pane).print(`\n\x1b[2m${heading}\x1b[0m\n`)
+      const atWork = agentAtWork(agent, plannedSlice(engine.state().plan, pane.slice))
+      desk.agent = await startAgent(engine, { pane, slot, agent: atWork, role, prompt, resume })
       engine.show(pane, { preparing: false })
       void desk.agent.started.then(cleared)
       const ending = await desk.agent.ending(signal)
       // Paused before the next agent's turn comes, so that it does not open the same dialog.
       const pause = pauseFor(engine, pane, ending)
       if (pause) engine.dispatch({ type: 'paused', pause })
-      return ending
+      if (ending.type !== 'exited') return ending
+      // The last screen also shows what came before this turn.
+      const lines = ending.output.split('\n')
+      return { ...ending, output: lines.slice(lines.lastIndexOf(heading) + 1).join('\n') }
     })
   }
   if (conversation?.slot !== slot.number) return launch(null)
