@@ -104,7 +104,8 @@ export function simulate(
     if (world.gatePasses?.(batch) === false) return { type: 'gate-failed', batch, checks: RED }
     let tip = state.progress.tip
     const slices = batch.map((id) => {
-      const commits = [...sliceOf(state, id).carried, id].map(() => ({
+      const { carried, commit } = sliceOf(state, id)
+      const commits = [...carried, ...(commit ? [id] : [])].map(() => ({
         parent: tip,
         commit: (tip = `landed${++serial}`),
       }))

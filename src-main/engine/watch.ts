@@ -34,7 +34,7 @@ export function startWatching(
   async function look(): Promise<void> {
     ticks++
     also.everyTick()
-    if (engine.state().progress.pause?.kind === 'branch' && !(await branchHolder(engine))) {
+    if (engine.state().progress.branchHeld && !(await branchHolder(engine))) {
       engine.dispatch({ type: 'branch-freed' })
     }
     if (ticks % MEMORY_TICKS === 1) await sampleMemory()

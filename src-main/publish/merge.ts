@@ -53,7 +53,9 @@ async function refuseEditsInTheWay(repo: Repo, paths: readonly string[]): Promis
 }
 
 function refuseUnsound(view: RunView): void {
-  if (view.gate.activity !== 'idle' || view.slices.some(({ state }) => state === 'landing')) {
+  const through = view.slices.every(({ state }) => state === 'landed' || state === 'dropped')
+  const checksAreOwed = through && view.state === 'paused'
+  if (checksAreOwed || view.gate.activity !== 'idle' || view.slices.some(({ state }) => state === 'landing')) {
     refuse(
       'gate-busy',
       `${view.branch} still has work to land or check.`,

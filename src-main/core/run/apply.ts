@@ -22,6 +22,13 @@ function plus(total: Usage | null, more: Usage): Usage {
   }
 }
 
+function startSlice(run: RunState, slice: Slice): void {
+  if (slice.carried.length === 0) return enter(run, slice, 'preparing')
+  // Its tests were taken off the branch, and the change has to start from them.
+  slice.backfill = 'tests'
+  enter(run, slice, 'queued')
+}
+
 function startTurn(run: RunState, slice: Slice, candidate: Candidate): void {
   candidate.phase = 'working'
   // An interrupted attempt carries on under its own number.
@@ -34,6 +41,7 @@ function startTurn(run: RunState, slice: Slice, candidate: Candidate): void {
 
 function afterCommit(run: RunState, slice: Slice, commit: Snapshot | null): void {
   const candidate = leadOf(slice)
+  if (!commit && slice.carried.length > 0) return enter(run, slice, 'queued')
   if (!commit || !candidate) return finishLanding(run, slice, 'It needed no change')
   slice.commit = { id: commit.commit, tree: commit.tree, order: ++run.progress.counter }
   if (commit.tree === candidate.result?.tree) return enter(run, slice, 'queued')
@@ -100,9 +108,15 @@ function applyToRun(run: RunState, event: Exclude<RunEvent, Pane>): void {
     case 'command':
       return applyCommand(run, event.command)
     case 'paused':
-      if (!halts(progress.pause) && !(progress.pause && event.pause.kind === 'branch')) progress.pause = event.pause
+      if (event.pause.kind === 'branch') progress.branchHeld = event.pause
+      // A stopped run still moves its branch, and only an error ends that.
+      else if (!halts(progress.pause) || (event.pause.kind === 'error' && progress.pause?.kind !== 'error')) {
+        progress.pause = event.pause
+      }
       return
     case 'branch-freed':
+      if (progress.branchHeld) progress.branchHeld = null
+      // A stored run may hold it here.
       if (progress.pause?.kind === 'branch') progress.pause = null
       return
     case 'wave-opened':
@@ -112,7 +126,7 @@ function applyToRun(run: RunState, event: Exclude<RunEvent, Pane>): void {
       progress.pause = event.pause ?? progress.pause
       return closeWave(run)
     case 'slice-started':
-      return enter(run, sliceOf(run, event.slice), 'preparing')
+      return startSlice(run, sliceOf(run, event.slice))
     case 'prepared':
       return afterBaseline(run, event)
     case 'predecessors-landed': {

@@ -3,9 +3,9 @@ import type { Command } from './events'
 import { rewind, unland } from './gate'
 import { conclude, mayLand } from './ladder'
 import { attemptOf, candidateOf, failedAmong, leadOf, plannedSlice, sliceOf, successorsOf, waitingFor } from './lookup'
-import { enter, newCandidate, queueCheck, queueTurn, reopen, standDown, startOver } from './moves'
+import { enter, newCandidate, openAttempt, queueCheck, queueTurn, reopen, standDown, startOver } from './moves'
 import { closeWave, overBudget } from './schedule'
-import { type RunState, type Slice, type Stage, newSlice } from './state'
+import { type Attempt, type RunState, type Slice, type Stage, newSlice } from './state'
 import { stateName } from './view'
 
 function requireStage(slice: Slice, verb: string, stages: Stage[], hint: string): void {
@@ -18,6 +18,10 @@ function requireAgent(run: RunState, slice: Slice): void {
   refuse('no-agent', `${slice.id} has no agent.`, 'Edit its files by hand, or start a new run with an `agent`.')
 }
 
+/** The turn itself failed, or its slot could not be set up, so nothing has looked at its files. */
+const brokeOff = ({ checks }: Attempt): boolean =>
+  checks.length > 0 && checks.every(({ name }) => name === 'agent' || name === 'setup')
+
 function accept(run: RunState, slice: Slice, message: string | undefined): void {
   const candidate = leadOf(slice)
   const attempt = attemptOf(slice, candidate)
@@ -28,8 +32,7 @@ function accept(run: RunState, slice: Slice, message: string | undefined): void 
   Object.assign(slice, { chosen: candidate.number, approved: true, note: null })
   slice.epoch++
   // Only failures on record can be waived, so a result that was never checked is checked first.
-  const unchecked = attempt.verdict === null
-  if (unchecked) return queueCheck(run, slice, candidate)
+  if (attempt.verdict === null || brokeOff(attempt)) return queueCheck(run, slice, candidate)
   if (failedAmong(attempt.checks).some((check) => check.name === 'conflict')) {
     refuse(
       'conflict',
@@ -69,9 +72,9 @@ function retry(run: RunState, slice: Slice, note: string | undefined): void {
 function drop(run: RunState, slice: Slice): void {
   if (slice.stage === 'dropped') return
   if (slice.stage === 'landed' && slice.landed.length > 0) {
-    for (const id of successorsOf(run.plan, slice.id)) {
-      const dependent = sliceOf(run, id)
-      if (dependent.stage !== 'landed') continue
+    // Listed first, because taking one off the branch puts those above it back in the queue.
+    const dependents = [...successorsOf(run.plan, slice.id)].map((id) => sliceOf(run, id))
+    for (const dependent of dependents.filter(({ stage }) => stage === 'landed')) {
       unland(run, dependent, false)
       startOver(run, dependent, `It had landed on top of ${slice.id}, which was dropped`)
     }
@@ -107,6 +110,10 @@ function restore(run: RunState, slice: Slice, { attempt, candidate }: { attempt?
   const { start, result, number } = wanted
   Object.assign(candidateOf(slice, wanted.candidate), { start, result, attempt: number, conversation: null })
   slice.chosen = wanted.candidate
+  // What judged the backfilled tests says nothing about the change.
+  if (slice.backfill === 'tested' && number <= (slice.testAttempts ?? 0)) {
+    openAttempt(run, slice, candidateOf(slice, wanted.candidate), 'person').endedAt = run.updatedAt
+  }
   enter(run, slice, 'needs-you', `Restored from attempt ${number}. Accept it, or retry it`)
 }
 
@@ -139,6 +146,7 @@ function resume(run: RunState, command: Extract<Command, { type: 'resume' }>): v
   const spent = overBudget(run)
   const moreToSpend = run.slices.some((slice) => ['waiting', 'preparing', 'active'].includes(slice.stage))
   run.progress.pause = spent && moreToSpend ? { kind: 'budget', message: spent } : null
+  run.progress.branchHeld = null
 }
 
 export function applyCommand(run: RunState, command: Command): void {

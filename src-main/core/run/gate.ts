@@ -28,7 +28,11 @@ export function afterGateFailure(run: RunState, batch: string[], checks: CheckRe
   leaveGate(run, slice)
   Object.assign(slice, { commit: null, approved: false, waived: null })
   const outcome = failure('failed', checks)
-  if (!candidate) return enter(run, slice, 'needs-you', outcome.reason)
+  if (!candidate) {
+    // Backfilled tests that no longer land are written anew.
+    slice.carried = []
+    return enter(run, slice, 'needs-you', outcome.reason)
+  }
   candidate.rebase = true
   // What a person accepted stays on record, so that accepting again waives the old failures and the new.
   const earlier = attemptOf(slice, candidate)?.checks ?? []
@@ -63,7 +67,7 @@ export function afterBranchMove(run: RunState, to: string): void {
 export function finishLanding(run: RunState, slice: Slice, reason: string | null = null): void {
   if (slice.backfill !== 'tests') return enter(run, slice, 'landed', reason)
   startOver(run, slice, 'Its tests have landed; the change is next')
-  Object.assign(slice, { backfill: 'tested', baseline: null, message: null })
+  Object.assign(slice, { backfill: 'tested', baseline: null, message: null, testAttempts: slice.attempts.length })
 }
 
 export function landedCommits(run: RunState): (LandedCommit & { slice: string })[] {
@@ -102,5 +106,6 @@ export function unland(run: RunState, slice: Slice, everything: boolean): void {
     rewind(run, from.parent, from.order)
   }
   slice.commit = null
-  if (everything) Object.assign(slice, { carried: [], backfill: null }, slice.backfill ? { baseline: null } : {})
+  // Its tests stay in hand, since its verdicts rest on them.
+  slice.carried = slice.backfill === 'tested' ? slice.carried.slice(0, 1) : []
 }

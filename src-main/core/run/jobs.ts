@@ -37,9 +37,9 @@ const jobsOfSlice = perObject((slice: Slice): Job[] => {
 })
 
 function gateWork({ progress }: RunState): Work | null {
-  const { gate, ref, tip, suiteRunning, pause } = progress
+  const { gate, ref, tip, suiteRunning, branchHeld } = progress
   if (gate.landing || ref !== tip) {
-    return pause?.kind === 'branch' ? null : { kind: 'move-branch', from: ref, to: gate.landing?.tip ?? tip }
+    return branchHeld ? null : { kind: 'move-branch', from: ref, to: gate.landing?.tip ?? tip }
   }
   if (gate.batch) return { kind: 'gate', batch: gate.batch }
   return suiteRunning && { kind: 'suite', ...suiteRunning }

@@ -40,9 +40,11 @@ export function addAttempt(
   return attempt
 }
 
-export function openAttempt(run: RunState, slice: Slice, candidate: Candidate, role: Role): void {
+export function openAttempt(run: RunState, slice: Slice, candidate: Candidate, role: Role): Attempt {
   const { number, start, result } = candidate
-  candidate.attempt = addAttempt(run, slice, { candidate: number, role, start, result }).number
+  const attempt = addAttempt(run, slice, { candidate: number, role, start, result })
+  candidate.attempt = attempt.number
+  return attempt
 }
 
 export function setResult(slice: Slice, candidate: Candidate, start: string, result: Snapshot | null): void {

@@ -92,12 +92,14 @@ function promises(attended: boolean) {
     }
     if (event.type === 'gate-started') {
       for (const slice of event.batch.map((id) => sliceOf(run, id))) {
+        must(waitingFor(run, slice.id).length === 0, 'nothing lands before its predecessors')
+        // Backfilled tests that have landed before.
+        if (!slice.commit && slice.carried.length > 0) continue
         const attempt = attemptOf(slice, leadOf(slice))
         const passed =
           attempt?.verdict === 'passed' || (attempt?.verdict === 'unverified' && plan.settings.untested === 'land')
         must(passed || (attended && slice.waived), 'only passed or accepted work reaches the gate')
         must(['', attempt?.result?.tree].includes(slice.commit?.tree), 'the commit is the tree that was checked')
-        must(waitingFor(run, slice.id).length === 0, 'nothing lands before its predecessors')
       }
     }
     if (event.type === 'gate-passed')

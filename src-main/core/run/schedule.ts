@@ -64,7 +64,7 @@ function gateIsIdle({ progress }: RunState): boolean {
   return !progress.gate.batch && !progress.gate.landing && !progress.suiteRunning && progress.ref === progress.tip
 }
 
-function suiteIsDue({ plan, progress }: RunState, final: boolean): boolean {
+export function suiteIsDue({ plan, progress }: RunState, final: boolean): boolean {
   const deferred = final && progress.gate.deferred.length > 0
   if (progress.tip === plan.base || (plan.suite === null && !deferred)) return false
   return progress.suite?.at !== progress.tip || (deferred && !progress.suite.final)
@@ -123,7 +123,7 @@ export function decide(run: RunState, memoryIsLow: boolean): Decision | null {
   if (halts(pause)) return null
   const landing = tendGate(run)
   if (landing) return landing
-  if (pause && pause.kind !== 'branch') return run.slices.every(isFinished) ? closingSuite(run) : null
+  if (pause) return run.slices.every(isFinished) ? closingSuite(run) : null
   const work = startWork(run, memoryIsLow)
   const spent = work && overBudget(run)
   if (spent) return { type: 'paused', pause: { kind: 'budget', message: spent } }

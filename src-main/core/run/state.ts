@@ -86,6 +86,8 @@ export interface Slice {
   epoch: number
   /** `tests` while it backfills tests ahead of the change, and `tested` once those have landed. */
   backfill: 'tests' | 'tested' | null
+  /** How many attempts it had when those tests landed. */
+  testAttempts?: number
   baseline: Baseline | null
   /** The verdict of a slice that never needed an attempt. */
   unattempted: { verdict: Verdict; checks: CheckResult[] } | null
@@ -105,7 +107,7 @@ export interface Slice {
   message: string | null
   /** Its commit, made and not yet landed. */
   commit: { id: string; tree: string; order: number } | null
-  /** Commits of its own that a rewind took off the branch; they land again ahead of `commit`. */
+  /** Commits of its own that a rewind or a drop took off the branch; they land again ahead of `commit`. */
   carried: string[]
   landed: LandedCommit[]
   /** Paths taken by the `widen` rung, and paths lost to another slice's. */
@@ -151,6 +153,8 @@ export interface Progress {
   /** Hands out places in the queue and on the branch. */
   counter: number
   pause: Pause | null
+  /** Somebody has the branch checked out. Apart from `pause`, since neither may end or hide the other. */
+  branchHeld?: Pause | null
   /** Null once everything flows. `members` is null until the wave opens. */
   wave: { index: number; members: string[] | null } | null
   gate: Gate

@@ -14,6 +14,7 @@ import { candidateBranch, integrationBranch, sliceBranch } from '../branches'
 import { literalGlob } from '../ownership'
 import { agentFor, attemptOf, commitMessage, isFinished, leadOf, plannedSlice, verdictOf, waitingFor } from './lookup'
 import { newCandidate } from './moves'
+import { halts, suiteIsDue } from './schedule'
 import type { Attempt, Candidate, RunState, Slice } from './state'
 
 /** What only the process that drives a run knows about a pane. */
@@ -152,9 +153,13 @@ function remainingMs(run: RunState): number | null {
 
 export function viewOf(run: RunState, live: Live): RunView {
   const { plan, progress } = run
-  const { gate, wave, suite, pause } = progress
-  const finished = run.slices.every(isFinished) && progress.ref === progress.tip && !live.busy
-  const current = suite?.at === progress.tip ? suite : null
+  const { gate, wave, suite } = progress
+  const pause = progress.pause ?? progress.branchHeld ?? null
+  const through = run.slices.every(isFinished)
+  const owed = through && suiteIsDue(run, true)
+  const cutShort = owed && (halts(pause) || progress.suiteRunning !== null)
+  const finished = through && progress.ref === progress.tip && !live.busy && !cutShort
+  const current = suite?.at === progress.tip && !owed ? suite : null
   const batch = gate.batch ?? gate.landing?.slices.map(({ id }) => id) ?? []
   return {
     name: plan.name,
@@ -168,7 +173,9 @@ export function viewOf(run: RunState, live: Live): RunView {
     pause: finished ? null : pause,
     land: progress.land,
     suite: current?.result ?? null,
-    suiteNote: current?.note ?? null,
+    suiteNote:
+      current?.note ??
+      (owed && finished ? 'The last checks have not run on this tip. They run on resume or merge.' : null),
     wave: wave && !finished ? { number: wave.index + 1, size: wave.members?.length ?? 0 } : null,
     gate: {
       activity: progress.suiteRunning ? 'suite' : batch.length > 0 ? 'checking' : 'idle',
