@@ -4,7 +4,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import type { CheckResult } from '../contract/checks'
 import type { Pane } from '../core/run/events'
 import { isInPlay } from '../core/run/jobs'
-import { candidateOf, sliceOf } from '../core/run/lookup'
+import { attemptOf, candidateOf, sliceOf } from '../core/run/lookup'
 import type { Candidate, Snapshot } from '../core/run/state'
 import { sliceTarget } from '../core/run/targets'
 import { branchOf } from '../core/run/view'
@@ -14,6 +14,7 @@ import { readSlotTree } from '../slots/read-tree'
 import { type Slot, type Tenant, slotGit, tenantGit } from '../slots/slot'
 import type { SliceBranches } from './branches'
 import { type Engine, laneOf } from './context'
+import { inLine } from './in-line'
 import type { LiveAgent } from './live-agent'
 import { readWhole, shareOf, sharedCheckout } from './shared-checkout'
 import { saveTree } from './snapshots'
@@ -47,13 +48,15 @@ export function accountFor(engine: Engine, tenant: Tenant, result: Snapshot): vo
   const pane = { slice: tenant.slice, candidate: tenant.candidate }
   const slice = sliceOf(engine.state(), pane.slice)
   const candidate = slice.candidates[pane.candidate - 1]
-  if (slice.attempts.some((attempt) => attempt.result?.tree === result.tree && attempt.number === candidate?.attempt))
-    return
-  const current = candidate?.start === tenant.start && (candidate.result?.tree ?? tenant.tree) === tenant.tree
-  const halfCodemod = candidate?.phase === 'working' && candidate.turn?.role === 'codemod'
-  if (!current || !isInPlay(slice, candidate) || candidate.phase === 'queued' || halfCodemod) {
-    engine.dispatch({ type: 'rescued', ...pane, start: tenant.start, result })
-  } else engine.dispatch({ type: candidate.phase === 'working' ? 'turn-interrupted' : 'edited', ...pane, result })
+  if (candidate?.result?.tree === result.tree) return
+  const { start } = tenant
+  const working = candidate?.phase === 'working'
+  const current = candidate?.start === start && (candidate.result?.tree ?? tenant.tree) === tenant.tree
+  const reworked = attemptOf(slice, candidate)?.formerly?.some((was) => was.start === start && was.tree === tenant.tree)
+  const counts = working ? current && candidate.turn?.role !== 'codemod' : current || reworked
+  if (!counts || !isInPlay(slice, candidate)) engine.dispatch({ type: 'rescued', ...pane, start, result })
+  else if (working) engine.dispatch({ type: 'turn-interrupted', ...pane, result })
+  else engine.dispatch({ type: candidate.phase === 'queued' ? 'edited-before-turn' : 'edited', ...pane, start, result })
 }
 
 export function createDesks(engine: Engine, branches: SliceBranches) {
@@ -173,7 +176,8 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     copyIndex(slot, slot.gitDir)
     if (result) await slotGit(repo, slot, ['read-tree', '--reset', '-u', result.commit])
     if (slot.clone) await tenantGit(slot, ['update-ref', `refs/heads/${branch}`, start])
-    if ((await branches.point(branch, pane.slice, start, 'work')) || slot.clone) {
+    // A clone has a branch of its own, so a commit on the repository's can only be a person's.
+    if ((await branches.point(branch, pane.slice, start, slot.clone ? 'leave' : 'work')) || slot.clone) {
       await setHead(slot, { branch })
     }
     return null
@@ -220,12 +224,15 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
   }
 
   /** Takes in edits made by hand, in the slot or on the branch. During a turn they are part of that turn. */
-  function sync(pane: Pane): Promise<void> {
-    return inTurn(pane, async () => {
+  async function sync(pane: Pane): Promise<void> {
+    const phase = () => candidateAt(pane)?.phase
+    // Its slot may be minutes from being set up, and holds nobody's work until then.
+    if (phase() === 'working' && !desks.has(laneOf(pane))) return
+    await inTurn(pane, async () => {
       const desk = desks.get(laneOf(pane))
-      const phase = candidateAt(pane)?.phase
-      if (phase === 'working' || phase === 'queued') return
-      await (desk ? saveEdits(desk) : branches.adopt(pane))
+      if (phase() === 'working' && engine.isBusy(pane)) return
+      if (desk) await saveEdits(desk)
+      else if (phase() !== 'working' && phase() !== 'queued') await branches.adopt(pane)
     })
   }
 
@@ -233,7 +240,12 @@ export function createDesks(engine: Engine, branches: SliceBranches) {
     at: (pane: Pane): Desk | undefined => desks.get(laneOf(pane)),
     all: (): Desk[] => [...desks.values()],
     /** The pane's desk, holding its latest work; or the check that failed while setting it up. */
-    open: (pane: Pane, watching: Watching, purpose: Purpose) => inTurn(pane, () => open(pane, watching, purpose)),
+    open: (pane: Pane, watching: Watching, purpose: Purpose) =>
+      inLine(
+        (work) => inTurn(pane, work),
+        watching.signal,
+        () => open(pane, watching, purpose),
+      ),
     save: (desk: Desk, record: (result: Snapshot) => void) => inTurn(desk.pane, () => saveNow(desk, record, false)),
     peek: (desk: Desk) => inTurn(desk.pane, async () => (desks.get(laneOf(desk.pane)) === desk ? treeNow(desk) : null)),
     /** Desks that their slice has moved on from. */

@@ -1,5 +1,5 @@
 import { pushGuardEnv } from '../agents/push-guard'
-import { messageOf } from '../contract/problem'
+import { messageOf, refuse } from '../contract/problem'
 import type { RunView } from '../contract/run'
 import { type Job, type Work, jobsOf } from '../core/run/jobs'
 import { decide } from '../core/run/schedule'
@@ -41,6 +41,7 @@ export async function drive(
   const listeners = new Set<() => void>()
   const settlers: (() => void)[] = []
   const chores = new Set<Promise<unknown>>()
+  const requests = new Set<Promise<unknown>>()
   const closing = new AbortController()
   let phase: 'opening' | 'open' | 'closed' = 'opening'
   let woken = false
@@ -128,6 +129,14 @@ export async function drive(
     return tracked
   }
 
+  /** What a person asks for is carried out before the run closes, or refused. */
+  async function request<T>(work: () => Promise<T>): Promise<T> {
+    if (phase === 'closed') refuse('run-closed', 'This run has been closed.', 'Open it again.')
+    const pending = work()
+    requests.add(pending)
+    return pending.finally(() => requests.delete(pending))
+  }
+
   function step(): void {
     try {
       const next = () => (mode === 'record' ? null : decide(state(), memoryIsLow()))
@@ -169,7 +178,7 @@ export async function drive(
     phase = 'closed'
     closing.abort()
     try {
-      await Promise.all([jobs.hold(() => true), stopWatching(), ...chores])
+      await Promise.all([jobs.hold(() => true), stopWatching(), ...chores, Promise.allSettled(requests)])
       await Promise.all([...desks.all().map((desk) => chore(desks.release(desk, true))), chore(strays.look(true))])
       await chore(desks.saveStrays())
       await endProcesses(runMarker(state().progress.id))
@@ -204,15 +213,16 @@ export async function drive(
       listeners.add(listener)
       return () => listeners.delete(listener)
     },
-    send: commands.send,
+    send: (command) => request(() => commands.send(command)),
     settled() {
       wake()
       return closed ?? new Promise((resolve) => settlers.push(resolve))
     },
     screen: (pane) => screens.of(parsePane(engine, pane)),
     range: async (pane) => hands.range(parsePane(engine, pane)),
-    slotDir: async (pane) => hands.slotDir(parsePane(engine, pane)),
-    editFile: async (pane, path, content, mode) => hands.editFile(parsePane(engine, pane), path, content, mode),
+    slotDir: (pane) => request(() => hands.slotDir(parsePane(engine, pane))),
+    editFile: (pane, path, content, mode) =>
+      request(() => hands.editFile(parsePane(engine, pane), path, content, mode)),
     close: () => (closed ??= close()),
   }
 }

@@ -29,12 +29,14 @@ function fileIn(dir: string, path: string): string {
 }
 
 /** What a person can do with a pane's files. */
-export function handwork(engine: Engine, desks: Desks, signal: AbortSignal) {
+export function handwork(engine: Engine, desks: Desks, closing: AbortSignal) {
   const peeked = new Map<string, { tree: string; commit: string }>()
 
   async function deskOf(pane: Pane, visit: boolean): Promise<Desk> {
     const slice = sliceOf(engine.state(), pane.slice)
     if (!slice.candidates[pane.candidate - 1]) refuse('wrong-state', `${slice.id} has not started.`, 'Start it first.')
+    // Closing calls off a visit, and waits for an edit.
+    const signal = visit ? closing : new AbortController().signal
     const desk = await desks.open(pane, { signal, print: engine.screen(pane).print }, visit ? 'visit' : 'work')
     return 'slot' in desk ? desk : refuse('setup-failed', reasonOf(desk), 'Mend the set-up command, then try again.')
   }

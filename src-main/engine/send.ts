@@ -20,6 +20,7 @@ export function commandSender(
   wake: () => void,
 ) {
   const inOrder = pLimit(1)
+  const isBusy = (): boolean => inOrder.activeCount + inOrder.pendingCount > 0
   const panesOf = (id: string): Pane[] =>
     sliceOf(engine.state(), id).candidates.map(({ number }) => ({ slice: id, candidate: number }))
 
@@ -60,8 +61,11 @@ export function commandSender(
   }
 
   return {
-    send: (command: RunCommand | FinishCommand): Promise<void> =>
-      inOrder(() => {
+    async send(command: RunCommand | FinishCommand): Promise<void> {
+      // These cannot wait for an earlier command. They apply again in their turn, in case that one was a resume.
+      if (isBusy() && (command.type === 'stop' || command.type === 'pause'))
+        engine.dispatch({ type: 'command', command })
+      await inOrder(() => {
         if (command.type !== 'add-slice') return carryOut(command)
         const plan = addSlice(engine.state().plan, {
           id: command.slice,
@@ -69,7 +73,8 @@ export function commandSender(
           notes: command.notes ?? null,
         })
         return carryOut({ type: 'change-plan', plan })
-      }),
-    isBusy: (): boolean => inOrder.activeCount + inOrder.pendingCount > 0,
+      })
+    },
+    isBusy,
   }
 }

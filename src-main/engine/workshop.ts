@@ -13,6 +13,7 @@ import { install, manifestsKey } from '../slots/install'
 import { type Pool, createPool } from '../slots/pool'
 import type { Slot, SlotRecord } from '../slots/slot'
 import type { Env } from '../system/paths'
+import { inLine } from './in-line'
 import { exclusiveOn } from './lock'
 import { leasePorts } from './ports'
 import { secretHider } from './secrets'
@@ -143,7 +144,9 @@ export async function openWorkshop(options: WorkshopOptions) {
       ...env,
     })
     const runSetup = () => run({ name: 'setup', command: setup, cwd: slot.dir, subject, env: withHooks }, watching)
-    const failed = await installs(() => install(slot, { plan: plan(), commit, furnishing, runSetup }))
+    const failed = await inLine(installs, watching.signal, () =>
+      install(slot, { plan: plan(), commit, furnishing, runSetup }),
+    )
     if (!failed) slot.installed = key
     return failed
   }

@@ -9,7 +9,7 @@ import { gitFields, gitText, runGit } from '../git/runner'
 import type { Repo } from '../git/repository'
 import { makeGitDir } from './create'
 import { type Furnishing, copyIndex, linkGitDir, writeExcludes } from './fill'
-import { type Slot, fieldsOf, slotGit } from './slot'
+import { type Slot, excludesFile, fieldsOf, slotGit } from './slot'
 
 const BUILD_OUTPUT = /(^|\/)(dist|build|lib|out|esm|cjs|\.next|[^/]*\.tsbuildinfo)$/
 const GENERATED = /(^|\/)_*(gen|generated)_*$/
@@ -78,14 +78,32 @@ function mayBeBuilt(slot: Slot, path: string, plan: Plan): boolean {
   )
 }
 
+const notKept = (slot: Slot): string => `--exclude-from=${excludesFile(slot)}`
+
+async function untracked(slot: Slot, args: string[]): Promise<string[]> {
+  const listing = await slotGit(slot.repo, slot, ['ls-files', '-o', '-z', ...args])
+  return fieldsOf(listing).map((path) => path.replace(/\/$/, ''))
+}
+
+/**
+ * A folder may have been standing only for a copied file, or for an earlier tree's node_modules. Taking it whole
+ * for set-up's would leave an agent's new files there out of every snapshot.
+ */
+async function madeBySetup(slot: Slot, standing: string[]): Promise<string[]> {
+  const made = (await untracked(slot, ['--directory'])).filter((path) => !standing.includes(path))
+  if (standing.length === 0) return made
+  const within = await untracked(slot, [notKept(slot)])
+  return [...made, ...within.filter((path) => standing.some((folder) => isInside(folder, path)))]
+}
+
 /** Runs set-up in a slot that was just filled, and learns what it made. Gives the check that failed, if one did. */
 export async function install(
   slot: Slot,
   job: { plan: Plan; commit: string; furnishing: Furnishing; runSetup(): Promise<CheckResult> },
 ): Promise<CheckResult | null> {
+  const standing = await untracked(slot, ['--directory', notKept(slot)])
   const result = await withThrowawayGit(slot, job.commit, job.runSetup)
-  const listing = await slotGit(slot.repo, slot, ['ls-files', '-o', '--directory', '-z'])
-  const made = fieldsOf(listing).map((path) => path.replace(/\/$/, ''))
+  const made = await madeBySetup(slot, standing)
   const own = made.filter((path) => !job.furnishing.copy.some((copied) => isInside(path, copied)))
   const built = own.filter((path) => mayBeBuilt(slot, path, job.plan))
   // The slices' builds make such output anew for each tree. Anything else, only set-up knows how to make.

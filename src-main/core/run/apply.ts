@@ -5,7 +5,7 @@ import type { Decision, Pane, Report, RunEvent } from './events'
 import { afterBranchMove, afterGateFailure, finishLanding } from './gate'
 import { afterAttempt, afterBaseline, claimPaths } from './ladder'
 import { attemptOf, candidateOf, leadOf, sliceOf } from './lookup'
-import { addAttempt, enter, openAttempt, queueCheck, reopen, setResult, standDown } from './moves'
+import { addAttempt, enter, openAttempt, queueCheck, reopen, reworkResult, setResult, standDown } from './moves'
 import { closeWave, halts } from './schedule'
 import type { Candidate, RunState, Slice, Snapshot } from './state'
 
@@ -46,10 +46,15 @@ function afterCommit(run: RunState, slice: Slice, commit: Snapshot | null): void
   slice.commit = { id: commit.commit, tree: commit.tree, order: ++run.progress.counter }
   if (commit.tree === candidate.result?.tree) return enter(run, slice, 'queued')
   // A hook changed the tree. Accepted failures would only fail again here, and the gate checks it either way.
-  setResult(slice, candidate, candidate.start, commit)
+  reworkResult(slice, candidate, candidate.start, commit)
   slice.approved = false
   if (slice.waived) enter(run, slice, 'queued')
   else queueCheck(run, slice, candidate)
+}
+
+function takeEdit(candidate: Candidate, edit: { start?: string; result: Snapshot }): void {
+  const { start = candidate.start, result } = edit
+  Object.assign(candidate, { start, result, rebase: candidate.rebase || start !== candidate.start })
 }
 
 function applyToPane(run: RunState, event: Extract<Decision | Report, Pane>): void {
@@ -74,7 +79,7 @@ function applyToPane(run: RunState, event: Extract<Decision | Report, Pane>): vo
     case 'rebased':
       candidate.rebase = false
       slice.commit = null
-      return setResult(slice, candidate, event.start, event.result)
+      return reworkResult(slice, candidate, event.start, event.result)
     case 'turn-ended':
       setResult(slice, candidate, candidate.start, event.result ?? candidate.result)
       if (event.outcome) return afterAttempt(run, slice, candidate, event.outcome)
@@ -89,10 +94,18 @@ function applyToPane(run: RunState, event: Extract<Decision | Report, Pane>): vo
       const previous = attemptOf(slice, candidate)
       if (previous) previous.endedAt ??= run.updatedAt
       reopen(run, slice)
-      if (event.type === 'edited') candidate.result = event.result
+      if (event.type === 'edited') takeEdit(candidate, event)
       openAttempt(run, slice, candidate, 'person')
       candidate.turn = { role: 'person', note: null, fresh: false }
       candidate.phase = event.type === 'edited' ? 'checking' : 'working'
+      return
+    }
+    case 'edited-before-turn': {
+      const { start, result } = event
+      takeEdit(candidate, event)
+      if (attemptOf(slice, candidate)?.endedAt === null) return setResult(slice, candidate, start, result)
+      const attempt = addAttempt(run, slice, { candidate: candidate.number, role: 'person', start, result })
+      attempt.endedAt = run.updatedAt
       return
     }
     case 'checked':

@@ -48,7 +48,10 @@ export type Report =
   /** The turn goes back to the queue and costs no rung. */
   | ({ type: 'turn-interrupted'; result: Snapshot | null } & Pane)
   | ({ type: 'person-turn' } & Pane)
-  | ({ type: 'edited'; result: Snapshot } & Pane)
+  /** `start` is given when the edit was made on the work as it was before a rebase. */
+  | ({ type: 'edited'; start?: string; result: Snapshot } & Pane)
+  /** The turn that is queued goes on from this. */
+  | ({ type: 'edited-before-turn'; start: string; result: Snapshot } & Pane)
   /** Work found in a slot that its slice had moved on from. */
   | ({ type: 'rescued'; start: string; result: Snapshot } & Pane)
   /** `outside` lists the changed paths that the slice does not own. */

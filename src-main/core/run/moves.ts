@@ -53,6 +53,15 @@ export function setResult(slice: Slice, candidate: Candidate, start: string, res
   if (attempt) Object.assign(attempt, { start, result })
 }
 
+/** The same work in another form. */
+export function reworkResult(slice: Slice, candidate: Candidate, start: string, result: Snapshot): void {
+  const attempt = attemptOf(slice, candidate)
+  if (attempt && candidate.result) {
+    attempt.formerly = [...(attempt.formerly ?? []), { start: candidate.start, tree: candidate.result.tree }]
+  }
+  setResult(slice, candidate, start, result)
+}
+
 export function closeAttempt(run: RunState, slice: Slice, candidate: Candidate, outcome: Outcome): void {
   const attempt = attemptOf(slice, candidate)
   if (attempt) Object.assign(attempt, outcome, { endedAt: run.updatedAt })

@@ -23,6 +23,8 @@ export interface Attempt {
   agent: string
   start: string
   result: Snapshot | null
+  /** Its result before a rebase or a hook reworked it, which a slot may still hold. */
+  formerly?: { start: string; tree: string }[]
   verdict: Verdict | null
   reason: string | null
   checks: CheckResult[]

@@ -54,7 +54,13 @@ function timeSpent(slice: Slice, candidate: number | undefined): number {
   return own.reduce((total, each) => total + (each.endedAt ?? each.startedAt) - each.startedAt, 0)
 }
 
-function attemptView({ result, matchesLeft: _left, final: _final, ...attempt }: Attempt): AttemptView {
+function attemptView({
+  result,
+  matchesLeft: _left,
+  final: _final,
+  formerly: _formerly,
+  ...attempt
+}: Attempt): AttemptView {
   return { ...attempt, snapshot: result?.commit ?? null }
 }
 

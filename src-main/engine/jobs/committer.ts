@@ -11,6 +11,7 @@ import { hasCommitHooks } from '../../slots/install'
 import { type Slot, tenantGit } from '../../slots/slot'
 import type { Env } from '../../system/paths'
 import type { Engine } from '../context'
+import { inLine } from '../in-line'
 import { exclusiveOn } from '../lock'
 import { repoDir } from '../store'
 
@@ -68,7 +69,7 @@ export function createCommitter(engine: Engine) {
     const output = join(workshop.scratch, `commit-${randomUUID()}`)
     const line = (message: string): string => `${gitLine([], [...args, '-S', '-F', message])} >${shellQuote(output)}`
     try {
-      const failure = await oneAtATime(() => runWatched(request, repo.root, line, author))
+      const failure = await inLine(oneAtATime, request.signal, () => runWatched(request, repo.root, line, author))
       return failure ?? readFileSync(output, 'utf8').trim()
     } finally {
       rmSync(output, { force: true })
@@ -122,7 +123,7 @@ export function createCommitter(engine: Engine) {
       subject: sliceTarget(plan, request.slice),
       signal: request.signal,
     }
-    return oneAtATime(() =>
+    return inLine(oneAtATime, request.signal, () =>
       workshop.inChecker({ ...job, urgent: true }, async (slot) => {
         const config = [`core.hooksPath=${hooksIn(slot, hooksPath)}`, 'core.sparseCheckout=false']
         const line = (message: string): string =>

@@ -37,6 +37,7 @@ async function converse({ engine, desks, startups }: TurnTools, desk: Desk, sign
   const { turn, conversation } = candidateOf(sliceOf(engine.state(), pane.slice), pane.candidate)
   const role = turn?.role ?? 'retry'
   if (role === 'person') return (await desk.agent?.ending(signal)) ?? { type: 'finished' }
+  if (signal.aborted) return { type: 'called-off' }
   if (desk.agent && !turn?.fresh) {
     desk.agent.followUp(await promptFor(engine, pane, true))
     const ending = await desk.agent.ending(signal)
@@ -47,7 +48,7 @@ async function converse({ engine, desks, startups }: TurnTools, desk: Desk, sign
   const launch = async (resume: string | null): Promise<Ending> => {
     await desks.endAgent(desk)
     const prompt = await promptFor(engine, pane, resume !== null)
-    return startups.pass(agent, async (cleared) => {
+    return startups.pass(agent, signal, async (cleared) => {
       if (signal.aborted) return { type: 'called-off' }
       engine.screen(pane).print(`\n\x1b[2m${heading}\x1b[0m\n`)
       const atWork = agentAtWork(agent, plannedSlice(engine.state().plan, pane.slice))
