@@ -24,6 +24,9 @@ test('is free for none', () => { assert.equal(price(0), 0) })
 test('doubles', () => { assert.equal(price(2), 4) })
 `
 
+/** A `verify` that notices `spoil` without starting Node, for stories in which the runner does not matter. */
+export const QUICK_TEST = '! grep "n - n" {dir}/index.js'
+
 /** `$NOTES` is a folder outside the repository, for signals and for what agents were told. */
 const AGENT = `#!/bin/sh
 set -e

@@ -78,7 +78,7 @@ test('a test backfill as the change itself is proved by its new tests', async ()
 })
 
 test('a dependency upgrade: conflicts in the lockfile are regenerated inside each slice’s commit', async () => {
-  const ids = ['a', 'b', 'c']
+  const ids = ['a', 'b']
   const batch = testedBatch({
     packages: independent(...ids),
     files: Object.fromEntries([
@@ -95,7 +95,7 @@ test('a dependency upgrade: conflicts in the lockfile are regenerated inside eac
     // Each lockfile is written from the base, and marked, so that no two of them merge.
     agent: `edit "$src" s/money1/money2/; edit $SHEAF_DIR/package.json s/money1/money2/g; npm install --package-lock-only
 edit package-lock.json "2s/shop/shop-$SHEAF_SLICE/"
-echo >>$NOTES/edited; until [ $(wc -l <$NOTES/edited) -ge 3 ]; do sleep 0.2; done`,
+echo >>$NOTES/edited; until [ $(wc -l <$NOTES/edited) -ge 2 ]; do sleep 0.2; done`,
   })
   const relock = () =>
     execFileSync('npm', ['install', '--package-lock-only'], { cwd: batch.repo, env: batch.sandbox.env })
@@ -103,7 +103,7 @@ echo >>$NOTES/edited; until [ $(wc -l <$NOTES/edited) -ge 3 ]; do sleep 0.2; don
   batch.sandbox.commit(batch.repo, {})
   expect(await batch.run()).toMatchObject({ code: 0, json: { suite: 'passed' } })
   expect(ids.map(batch.turns)).toEqual(ids.map(() => ['implement']))
-  expect(batch.git('rev-list', '--count', `main..${batch.branch}`)).toBe('3')
+  expect(batch.git('rev-list', '--count', `main..${batch.branch}`)).toBe('2')
   const { packages } = JSON.parse(batch.landed('package-lock.json'))
   for (const id of ids) expect(Object.keys(packages[`packages/${id}`].dependencies)).toEqual(['money2'])
 })

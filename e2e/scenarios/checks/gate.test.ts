@@ -31,7 +31,13 @@ async function requeued(ids: string[]) {
     packages: { ...independent(...ids), user: ids },
     files: { 'packages/user/index.js': '' },
     // Only the gate runs the tests of `user`, which has no slice.
-    spec: { workers: 4, commit: '{id}', verify: '[ {dir} != packages/user ] || sh $NOTES/rule' },
+    spec: {
+      workers: 2,
+      commit: '{id}',
+      verify: 'sh $NOTES/rule',
+      untested: 'land',
+      slices: Object.fromEntries(ids.map((id) => [id, { verify: false }])),
+    },
   })
   const rule = (script: string) =>
     writeFiles(batch.notes, { rule: `old() { grep -q oldDouble packages/$1/index.js; }\n${script}` })

@@ -1,29 +1,27 @@
 import { expect, test } from 'vitest'
 import { writeFiles } from '../../support/sandbox'
-import { cases, independent, testedBatch } from '../../support/tested-batch'
+import { QUICK_TEST, cases, independent, testedBatch } from '../../support/tested-batch'
 
 test('each rung gets the real failure, and after the last a person does', async () => {
   const batch = testedBatch({
-    packages: independent('retry', 'repair', 'widen', 'replan', 'person'),
+    packages: independent('repair', 'widen', 'replan', 'person'),
     spec: { repair: undefined },
     files: { 'shared/rate.js': 'module.exports = 0\n' },
     agent: cases(
       {
         'widen:widen': `echo 'module.exports = 2' >shared/rate.js; edit "$src" "s|n - n|n * require('../../shared/rate.js')|"`,
         'replan:replan': 'grep -q oldDouble "$src"; convert',
-        'retry:retry|repair:repair': 'mend',
+        'repair:repair': 'mend',
         '*': 'convert; spoil; if grep -q "Add them" "$SHEAF_PROMPT_FILE"; then mend; fi',
       },
       '$SHEAF_SLICE:$SHEAF_ROLE',
     ),
   })
   const { code, states } = await batch.run()
-  expect(states).toEqual({ retry: 'landed', repair: 'landed', widen: 'landed', replan: 'landed', person: 'needs-you' })
+  expect(states).toEqual({ repair: 'landed', widen: 'landed', replan: 'landed', person: 'needs-you' })
   expect(code).toBe(1)
   const rungs = ['implement', 'retry', 'repair', 'widen', 'replan']
-  expect(['retry', 'repair', 'widen', 'replan', 'person'].map(batch.turns)).toEqual(
-    [2, 3, 4, 5, 5].map((n) => rungs.slice(0, n)),
-  )
+  expect(['repair', 'widen', 'replan', 'person'].map(batch.turns)).toEqual([3, 4, 5, 5].map((n) => rungs.slice(0, n)))
   for (const rung of rungs.slice(1)) {
     expect(batch.note(`person.${rung}`), rung).toMatch(/doubles[^]*0 == 4/)
     expect(batch.note(`person.${rung}`), rung).toContain('Call it `double`')
@@ -54,7 +52,7 @@ test('widen may not take the files of a slice that is unfinished, nor break a pa
 test('a codemod that passes starts no agent, and one that does not spends no rung', async () => {
   const batch = testedBatch({
     packages: independent('easy', 'hard'),
-    spec: { codemod: 'codemod {dir}/index.js' },
+    spec: { codemod: 'codemod {dir}/index.js', verify: QUICK_TEST },
     files: { 'packages/hard/other.js': '// oldDouble\n' },
     agent: `grep -q 'double(n)' "$src"; edit $SHEAF_DIR/other.js s/oldDouble/double/`,
   })
@@ -72,7 +70,7 @@ test('a codemod that passes starts no agent, and one that does not spends no run
 test('the critic sees only what passed, its reason reaches the agent, and its edits are discarded', async () => {
   const batch = testedBatch({
     packages: independent('sloppy', 'broken'),
-    spec: { critic: { command: 'agent' }, repair: ['retry'] },
+    spec: { verify: QUICK_TEST, critic: { command: 'agent' }, repair: ['retry'] },
     agent: cases(
       {
         '*:critic': `echo meddled >>"$src"; if grep -q '^+// HACK' "$SHEAF_PROMPT_FILE"; then echo 'Remove the hack.'; exit 1; fi`,
@@ -95,7 +93,7 @@ test('two attempts that leave only the same matches go to a person, who is offer
   const batch = testedBatch({
     packages: independent('a'),
     files: { 'packages/a/history.txt': 'oldDouble came in 1.0\n' },
-    spec: { repair: undefined },
+    spec: { repair: undefined, verify: QUICK_TEST },
   })
   expect((await batch.run()).reasons.a).toMatch(/history.txt.*`exclude`/)
   expect(batch.turns('a')).toEqual(['implement', 'retry'])

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
-import { cases, independent, testedBatch } from '../../support/tested-batch'
+import { QUICK_TEST, cases, independent, testedBatch } from '../../support/tested-batch'
 
 test('a package that is broken only in the slot fails its dependent, through a real workspace link', async () => {
   const batch = testedBatch({
@@ -38,7 +38,7 @@ test('what an agent or an earlier check leaves in ignored folders cannot make a 
 test.each(['worktree', 'clone', 'shared'])('placement: %s credits each slice with its own work', async (placement) => {
   const batch = testedBatch({
     packages: { good: [], bad: [], later: ['good'] },
-    spec: { placement, repair: ['retry'] },
+    spec: { placement, verify: QUICK_TEST },
     agent: `convert; echo >$SHEAF_DIR/new.txt; touch $NOTES/began.$SHEAF_SLICE\n${cases({
       good: 'until [ -e $NOTES/began.bad ]; do sleep 0.1; done',
       bad: 'spoil',

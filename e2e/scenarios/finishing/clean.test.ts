@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { cases, independent, testedBatch } from '../../support/tested-batch'
+import { QUICK_TEST, cases, independent, testedBatch } from '../../support/tested-batch'
 
 function batchOf(agent: string) {
   const batch = testedBatch({
     packages: independent('a', 'b'),
-    spec: { verify: '! grep "n - n" {dir}/index.js' },
+    spec: { verify: QUICK_TEST },
     agent,
   })
   const refs = () => batch.git('for-each-ref', '--format=%(refname:short)').split('\n')

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { scriptedGitHub } from '../../support/github'
 import { writeFiles } from '../../support/sandbox'
-import { type TestedBatch, cases, independent, testedBatch } from '../../support/tested-batch'
+import { QUICK_TEST, type TestedBatch, cases, independent, testedBatch } from '../../support/tested-batch'
 
 async function hosted(options: TestedBatch) {
-  const batch = testedBatch({ ...options, spec: { verify: '! grep "n - n" {dir}/index.js', ...options.spec } })
+  const batch = testedBatch({ ...options, spec: { verify: QUICK_TEST, ...options.spec } })
   const github = await scriptedGitHub(batch.sandbox, batch.repo)
   Object.assign(batch.sandbox.env, github.env)
   const publish = async (...flags: string[]) => (await batch.cli('publish', '--yes', '--json', ...flags)).json
