@@ -66,7 +66,7 @@ export function planOf(slices: Partial<PlannedSlice>[], settings: Partial<Settin
 }
 
 export const PASSED: Outcome = { verdict: 'passed', reason: null, checks: [], matchesLeft: null, final: false }
-export const RED = [ownCheck('verify', 'failed', 'red')]
+const RED = [ownCheck('verify', 'failed', 'red')]
 
 /** How the world answers the jobs. Left out, everything goes well. */
 export interface World {

@@ -17,7 +17,7 @@ function hasSlots(runDir: string): boolean {
   }
 }
 
-export function removeIfEmpty(dir: string): void {
+function removeIfEmpty(dir: string): void {
   if (existsSync(dir) && readdirSync(dir).length === 0) rmdirSync(dir)
 }
 

@@ -70,7 +70,7 @@ export function writeExcludes(slot: Slot, furnishing: Furnishing): void {
   writeIfChanged(excludesFile(slot), `${lines.join('\n')}\n`)
 }
 
-export function copyIgnoredFiles(slot: Slot, paths: readonly string[]): void {
+function copyIgnoredFiles(slot: Slot, paths: readonly string[]): void {
   for (const path of paths) {
     const source = join(slot.repo.root, path)
     const target = join(slot.dir, path)
