@@ -9,7 +9,7 @@ export interface ListedFile {
 }
 
 /** Reads `ls-tree -r -z`. */
-function parseListing(fields: readonly string[]): ListedFile[] {
+export function parseListing(fields: readonly string[]): ListedFile[] {
   return fields.flatMap((row) => {
     const tab = row.indexOf('\t')
     if (tab < 0) return []
