@@ -35,6 +35,7 @@ function nextSteps(view: RunView): Step[] {
     return [
       ['report', 'see what fails'],
       ['drop <slice>', 'take a slice off the branch'],
+      ['resume', 'run the suite again'],
     ]
   }
   if (view.state === 'finished' && view.tip === view.base) return [['clean', 'the run changed nothing, so remove it']]

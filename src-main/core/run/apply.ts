@@ -1,4 +1,4 @@
-import { Immer } from 'immer'
+import { Immer, original } from 'immer'
 import type { Usage } from '../../contract/run'
 import { applyCommand } from './commands'
 import type { Decision, Pane, Report, RunEvent } from './events'
@@ -10,6 +10,7 @@ import { closeWave, halts } from './schedule'
 import type { Candidate, RunState, Slice, Snapshot } from './state'
 
 const immer = new Immer({ autoFreeze: false })
+const BLAMED = "The suite fails from this slice's commit on"
 const NOTICES_KEPT = 50
 
 function plus(total: Usage | null, more: Usage): Usage {
@@ -184,9 +185,12 @@ function applyToRun(run: RunState, event: Exclude<RunEvent, Pane>): void {
       const { record, culprit } = event
       Object.assign(progress, { suiteRunning: null, suite: record })
       if (record.result === 'passed' || record.result === 'already-failing') progress.lastSound = record.at
+      for (const each of original(run.slices) ?? []) {
+        if (each.reason?.startsWith(BLAMED)) sliceOf(run, each.id).reason = null
+      }
       if (!culprit) return
       const slice = sliceOf(run, culprit.slice)
-      slice.reason = `The suite fails from this slice's commit on: ${culprit.check.summary}`
+      slice.reason = `${BLAMED}: ${culprit.check.summary}`
       const attempt = attemptOf(slice, leadOf(slice))
       if (attempt) attempt.checks = [...attempt.checks.filter((check) => check.name !== 'suite'), culprit.check]
       return

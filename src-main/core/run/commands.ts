@@ -2,7 +2,17 @@ import { refuse } from '../../contract/problem'
 import type { Command } from './events'
 import { rewind, unland } from './gate'
 import { conclude, mayLand } from './ladder'
-import { attemptOf, candidateOf, failedAmong, leadOf, plannedSlice, sliceOf, successorsOf, waitingFor } from './lookup'
+import {
+  attemptOf,
+  candidateOf,
+  failedAmong,
+  isFinished,
+  leadOf,
+  plannedSlice,
+  sliceOf,
+  successorsOf,
+  waitingFor,
+} from './lookup'
 import { enter, newCandidate, openAttempt, queueCheck, queueTurn, reopen, standDown, startOver } from './moves'
 import { closeWave, overBudget } from './schedule'
 import { type Attempt, type RunState, type Slice, type Stage, newSlice } from './state'
@@ -143,6 +153,8 @@ function rerun(run: RunState, slice: Slice, candidates: number): void {
 
 function resume(run: RunState, command: Extract<Command, { type: 'resume' }>): void {
   if (command.budget) run.plan.settings.budget = command.budget
+  // With every slice finished, all that resuming can mean is another try at the suite.
+  if (run.progress.suite?.result === 'failed' && run.slices.every(isFinished)) run.progress.suite = null
   const spent = overBudget(run)
   const moreToSpend = run.slices.some((slice) => ['waiting', 'preparing', 'active'].includes(slice.stage))
   run.progress.pause = spent && moreToSpend ? { kind: 'budget', message: spent } : null

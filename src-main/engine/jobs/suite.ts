@@ -61,11 +61,19 @@ async function judgeSuite(
 
   // A migration may be red half way for other reasons, so where tests have names, only these ones count.
   const fresh = failed.failures?.filter((name) => !known.some((check) => check.failures?.includes(name))) ?? []
-  const first = await bisect(engine, async (commit) => {
+  const fails = async (commit: string): Promise<boolean> => {
     const [there] = failedAmong(await resultsAt(commit))
     if (!there || fresh.length === 0) return there !== undefined && !isKnownFailure(there, atBase)
     return fresh.some((name) => there.failures?.includes(name))
-  })
+  }
+  // Bisecting a failure that comes and goes would blame a slice at random.
+  if (!(await fails(at))) {
+    return {
+      result: 'failed',
+      note: `It failed in a way that a second run did not repeat, so it may be flaky: ${failed.summary}`,
+    }
+  }
+  const first = await bisect(engine, fails)
   if (!first) return { result: 'failed', note: failed.summary }
   const waivedTests = sliceOf(engine.state(), first.slice).waived?.some((check) => check.name === 'verify')
   if (waivedTests && fresh.length === 0) {

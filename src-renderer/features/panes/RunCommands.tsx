@@ -48,7 +48,11 @@ export function RunCommands({ run }: { run: RunView }): ReactNode {
     when(run.slices.some(canCommitAsPassed), 'None is ready'),
   )
   useCommand('run.pause', () => sendCommand({ type: 'pause' }), when(run.state === 'running', is))
-  useCommand('run.resume', resume, when(run.state === 'paused', is))
+  useCommand(
+    'run.resume',
+    resume,
+    when(run.state === 'paused' || (run.state === 'finished' && run.suite === 'failed'), is),
+  )
   useCommand('run.stop', () => openDialog({ kind: 'stop' }), when(isBusy(run), 'No agent is at work'))
   useCommand(
     'run.widen',
