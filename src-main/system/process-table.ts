@@ -67,7 +67,7 @@ function linuxTable(): ProcessTable {
   }
 }
 
-export const PS_COLUMNS = 'pid=,ppid=,rss=,state=,lstart=,command='
+const PS_COLUMNS = 'pid=,ppid=,rss=,state=,lstart=,command='
 
 /** Reads what `ps` prints for `PS_COLUMNS`, with each process's environment after its command. */
 export function parsePs(output: string): ProcessTable {

@@ -7,7 +7,7 @@ import { testSandbox } from '../test-sandbox'
 import { provideRealAgent } from './real-agent'
 import { type Script, type Tokens, type Turn, edit } from './script'
 
-export const sliceIds = (count: number) => Array.from({ length: count }, (_, n) => `p${String(n + 1).padStart(2, '0')}`)
+const sliceIds = (count: number) => Array.from({ length: count }, (_, n) => `p${String(n + 1).padStart(2, '0')}`)
 
 /** A monorepo with one old call in each package, whose tests fail if it is replaced by `wrongCall()`. */
 export function batchRepo(sandbox: Sandbox, slices: number, settings: object) {
@@ -26,7 +26,7 @@ export function batchRepo(sandbox: Sandbox, slices: number, settings: object) {
 }
 
 /** The file of the slice that a conversation is about. */
-export const fileOf = ({ prompts }: Turn) => `${/packages\/p\d+/.exec(prompts[0] ?? '')?.[0]}/index.js`
+const fileOf = ({ prompts }: Turn) => `${/packages\/p\d+/.exec(prompts[0] ?? '')?.[0]}/index.js`
 
 export const getsItRight: Script = (turn) => edit(fileOf(turn), 'oldCall()', 'newCall()')
 
