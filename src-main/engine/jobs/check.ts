@@ -87,6 +87,10 @@ async function tryResult(engine: Engine, trial: Trial): Promise<Outcome> {
   const targets = [target, ...neighbourTargets(state, slice.id, trial.outside)]
   const job = { ...result, targets, signal, print: engine.screen(pane).print, onProgress: show }
   checks.push(...(await checkTargets(engine, job, [slice.id])))
+  // An install that the slice did not touch fails for other reasons, such as an outage, and no agent can mend those.
+  const touchesInstall = plan.customSetup || changes.some(({ path }) => isManifest(path) || isLockfile(path))
+  if (!touchesInstall && failedAmong(checks).some(({ name }) => name === 'setup'))
+    return finish(failure('could-not-run', checks))
   const outcome = outcomeOf(slice.id, checks, base)
   if (backfilling && outcome.verdict === 'unverified') {
     return failed([...checks, ownCheck('tests-kept', 'failed', 'No test runs yet')])
