@@ -1,18 +1,11 @@
 import type { Page } from '@playwright/test'
-import { type App, MOD, expect } from './app'
+import { press, row } from './cockpit'
 
-export const sliceInList = (page: Page, id: string) =>
-  page.getByRole('listbox', { name: 'Slices' }).getByRole('option', { name: new RegExp(`^${id}\\b`) })
-
-export async function approve(page: Page) {
-  await page.getByRole('button', { name: 'Approve and run' }).click()
-  await expect(page.getByRole('listbox', { name: 'Slices' })).toBeVisible()
-}
-
-export async function openDiff({ page }: App, id: string) {
-  await sliceInList(page, id).click()
-  await page.keyboard.press(`${MOD}+T`)
-  await page.keyboard.press(`${MOD}+D`)
+export async function openDiff(page: Page, slice: string) {
+  await row(page, slice).click()
+  // The key of the tab in view leads back to the terminal.
+  await press(page, 'T')
+  await press(page, 'D')
 }
 
 /** A line of the file as it is now, in the diff on show. */

@@ -27,7 +27,7 @@ const DIFF_OPTIONS: monaco.editor.IDiffEditorOptions = {
   renderOverviewRuler: false,
   renderMarginRevertIcon: false,
   renderGutterMenu: false,
-  renderSideBySideInlineBreakpoint: 640,
+  renderSideBySideInlineBreakpoint: 760,
   experimental: { showEmptyDecorations: false },
 }
 

@@ -22,6 +22,9 @@ export { monaco }
 
 Object.assign(self, { MonacoEnvironment: { getWorker: () => new EditorWorker() } })
 
+// Monaco ends its worker when the last model goes, and would start it again for each diff that is opened.
+monaco.editor.createModel('')
+
 const FONT = 'JetBrains Mono Variable'
 // Monaco measures its font once, which may be before the font has loaded.
 void document.fonts.load(`12px '${FONT}'`).then(() => monaco.editor.remeasureFonts())
@@ -101,6 +104,7 @@ function applyTheme(): void {
       'inputValidation.infoBorder': colour('dim'),
       'input.background': colour('well'),
       'scrollbarSlider.background': `${colour('dim')}40`,
+      'scrollbar.shadow': '#00000000',
       'diffEditor.border': colour('line'),
       'diffEditor.diagonalFill': colour('line'),
       'diffEditor.insertedLineBackground': colour('added'),

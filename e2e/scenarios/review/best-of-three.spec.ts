@@ -1,6 +1,7 @@
 import { MOD, expect, expectAccessible, test } from '../../support/app'
 import { sheaf } from '../../support/cli'
-import { approve, lineOf, sliceInList } from '../../support/review'
+import { approve, row } from '../../support/cockpit'
+import { lineOf } from '../../support/review'
 import { smallBatch } from '../../support/small-batch'
 
 test('three candidates are ranked by evidence, compared side by side, and one is picked by a key', async ({
@@ -19,11 +20,12 @@ file="$SHEAF_DIR/long.js"
 change 's/^step(199)/finish()/'
 if test $SHEAF_CANDIDATE = 2; then change 's/^step(0)/one()\\ntwo()\\nthree()\\n&/'; fi`,
   })
-  const { page } = await launch({ open: repo })
+  const app = await launch({ open: repo })
+  const { page } = app
   await page.getByLabel('Candidates').selectOption('3')
   await expect(page.getByText('3× scripted')).toBeVisible()
-  await approve(page)
-  await sliceInList(page, 'cart').click()
+  await approve(app)
+  await row(page, 'cart').click()
   await page.keyboard.press(`${MOD}+B`)
   const card = (number: number) => page.getByRole('region', { name: `Candidate ${number}` })
 

@@ -1,6 +1,7 @@
 import { expect, test } from '../../support/app'
 import { sheaf } from '../../support/cli'
-import { approve, lineOf, openDiff } from '../../support/review'
+import { approve } from '../../support/cockpit'
+import { lineOf, openDiff } from '../../support/review'
 import { smallBatch } from '../../support/small-batch'
 
 test('a comment becomes an amendment, which reruns its slice and reaches those that wait', async ({
@@ -14,9 +15,9 @@ test('a comment becomes an amendment, which reruns its slice and reaches those t
   const app = await launch({ open: repo })
   const { page } = app
   const states = async () => (await sheaf(sandbox, repo, ['status', '--json'])).json.slices.map(({ state }) => state)
-  await approve(page)
+  await approve(app)
   await expect.poll(states).toEqual(['ready', 'waiting'])
-  await openDiff(app, 'core')
+  await openDiff(page, 'core')
   await lineOf(page, 'open core').click()
   await page.keyboard.press('c')
   await page.getByLabel('Comment on line 2').fill('Use debug, not info')
@@ -27,6 +28,6 @@ test('a comment becomes an amendment, which reruns its slice and reaches those t
   await expect(page.getByLabel('Comment on line 2')).toBeHidden()
   await expect.poll(states).toEqual(['ready', 'waiting'])
   await app.command('Commit all passed')
-  await openDiff(app, 'web')
+  await openDiff(page, 'web')
   await expect(lineOf(page, "logger.debug('open web'")).toBeVisible()
 })

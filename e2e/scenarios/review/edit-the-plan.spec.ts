@@ -100,5 +100,13 @@ test('a plan that is edited in the app and saved is the plan that the CLI gives'
     await page.getByRole('button', { name: 'Save mine over it' }).click()
     await expect.poll(() => readFileSync(specPath, 'utf8')).toContain('\ncandidates: 2\n')
   })
-  expect(existsSync(join(repo, '.git/refs/heads/sheaf'))).toBe(false)
+
+  await test.step('with no spec there is a template, which cannot be approved as it is', async () => {
+    writeFiles(repo, { 'refactor.md': null })
+    await page.reload()
+    await expect(page.getByRole('alert').filter({ hasText: 'There is no spec at' })).toBeVisible()
+    await expect(page.getByRole('button', { name: 'Approve and run' })).toBeDisabled()
+    expect(existsSync(specPath)).toBe(false)
+  })
+  expect(sandbox.git(repo, 'branch', '--list', 'sheaf/*')).toBe('')
 })

@@ -1,5 +1,6 @@
 import { expect, expectAccessible, test } from '../../support/app'
-import { approve, lineOf, openDiff } from '../../support/review'
+import { approve } from '../../support/cockpit'
+import { lineOf, openDiff } from '../../support/review'
 import { writeFiles } from '../../support/sandbox'
 import { smallBatch } from '../../support/small-batch'
 
@@ -38,8 +39,8 @@ mv old-name.txt new-name.txt; rm gone.txt; chmod +x run.sh; ln -s index.js link.
   })
   const app = await launch({ open: repo })
   const { page } = app
-  await approve(page)
-  await openDiff(app, 'odd')
+  await approve(app)
+  await openDiff(page, 'odd')
   const files = page.getByRole('group', { name: 'Changed files' })
   await expect(page.getByText('13 files', { exact: true })).toBeVisible()
   const show = async (name: string) => {

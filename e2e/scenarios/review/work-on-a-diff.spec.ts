@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { MOD, expect, expectAccessible, test } from '../../support/app'
 import { sheaf } from '../../support/cli'
-import { approve, lineOf, openDiff } from '../../support/review'
+import { approve } from '../../support/cockpit'
+import { lineOf, openDiff } from '../../support/review'
 import { writeFiles } from '../../support/sandbox'
 import { smallBatch, sourceOf } from '../../support/small-batch'
 
@@ -29,8 +30,8 @@ echo Notes >"$SHEAF_DIR/NOTES.txt"`,
   const settles = (state: string, attempts: number) =>
     expect.poll(async () => slice().then((now) => [now.state, now.attempts.length])).toEqual([state, attempts])
   const files = page.getByRole('group', { name: 'Changed files' })
-  await approve(page)
-  await openDiff(app, 'cart')
+  await approve(app)
+  await openDiff(page, 'cart')
 
   await test.step('the diff follows the agent', async () => {
     await expect(lineOf(page, "logger.info('open cart'")).toBeVisible()

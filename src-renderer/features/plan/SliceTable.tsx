@@ -30,7 +30,7 @@ interface SliceTableProps {
 function proofOf(slice: PlannedSlice, rehearsed: Rehearsal['slices'][number] | undefined): [Tone, string, string] {
   const commands = [slice.verify, slice.done].filter(Boolean).join('\n')
   if (!commands) return ['ask', 'none', 'Nothing would prove this slice']
-  if (!rehearsed) return ['dim', 'not run', commands]
+  if (!rehearsed) return ['dim', 'set', commands]
   const verify = rehearsed.checks.find(({ name }) => name === 'verify')
   if (verify?.tests === 0) return ['ask', 'no tests', verify.summary]
   // `done` is meant to fail at the base.

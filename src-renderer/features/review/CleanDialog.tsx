@@ -51,7 +51,8 @@ export function CleanDialog({ onClose }: { onClose: () => void }): ReactNode {
                 <Listing label="Kept">
                   {kept.map(({ name, why }) => (
                     <li key={name}>
-                      <code>{name}</code> <span className="dim">{why}</span>
+                      {name}
+                      <span className="dim">, because {why}</span>
                     </li>
                   ))}
                 </Listing>
