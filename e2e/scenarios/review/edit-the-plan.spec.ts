@@ -86,7 +86,7 @@ test('a plan that is edited in the app and saved is the plan that the CLI gives'
   await page.getByRole('button', { name: 'Graph' }).click()
   await expect(page.getByRole('button', { name: /^cart/ })).toHaveAttribute('title', 'cart, after core')
   await expectAccessible(page)
-  await page.getByRole('button', { name: 'Commands', exact: true }).click()
+  await page.getByRole('button', { name: 'What will run' }).click()
   await expect(page.getByRole('group', { name: 'Every command that will run' })).toContainText('test -d packages')
   await expectAccessible(page)
 

@@ -7,7 +7,7 @@ import { Graph } from './Graph'
 import { type SliceRow, SliceTable } from './SliceTable'
 import { type SliceEditing, SliceEditor } from './SliceEditor'
 
-const TABS = ['Slices', 'Graph', 'Commands'] as const
+const TABS = ['Slices', 'Graph', 'What will run'] as const
 
 interface PlanPanelProps {
   view: PlanView
@@ -51,7 +51,7 @@ export function PlanPanel({ view, rehearsal, editing, tools, children }: PlanPan
         ))}
       {tab === 'Graph' &&
         (view.stages.length > 0 ? <Graph view={view} onEdit={editing && ((id) => editing.edit([id]))} /> : nothing)}
-      {tab === 'Commands' && <Commands view={view} />}
+      {tab === 'What will run' && <Commands view={view} />}
       {children}
     </section>
   )
