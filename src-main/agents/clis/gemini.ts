@@ -20,7 +20,7 @@ const TRUST_DIALOG_MS = 8000
 /** It retries for minutes, behind a spinner, so Sheaf decides when that has become trouble. */
 const RETRYING_MS = 20_000
 const RETRYING = /^ \S (Rate limit reached|Trying to reach \S+|This is taking a bit longer)/m
-const LOADING = /^\s*\S? ?(Resuming session|Initializing)\.\.\./m
+const LOADING = /^\s*\S? ?Resuming session\.\.\./m
 const LIMIT_DIALOG = /(usage limit reached|high demand|quota (limit|exceeded)|exhausted your|rate limit)[^│\n]*/i
 
 /** The lowest priority, so that the user's own rules win. */
