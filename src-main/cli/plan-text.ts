@@ -91,7 +91,10 @@ function settingRows({ settings, slices }: Plan): string[] {
       `${settings.workers}, each in a ${settings.placement === 'shared' ? 'shared checkout' : settings.placement}`,
     ),
     row('waves', settings.waves.length > 0 ? `${settings.waves.join(', ')}, then the rest` : 'none'),
-    row('repair', [...settings.repair, 'you'].join(', then ')),
+    row(
+      'repair',
+      settings.repair.length > 0 ? [...settings.repair, 'you'].join(', then ') : 'none: a failure comes to you',
+    ),
     row('budget', limits.join(' or ')),
     row('allow', settings.allow.join(', ')),
     row('copy', someOf(settings.copy)),

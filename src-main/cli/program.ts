@@ -74,7 +74,8 @@ export async function runCli(args: string[]): Promise<number> {
     await program.parseAsync(first === undefined ? [] : [first, ...rest], { from: 'user' })
     return cli.interrupted() ? EXIT.interrupted : cli.exitCode
   } catch (error) {
-    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.done
+    // `sheaf help` takes its exit code from the process, where a failure is preset.
+    if (error instanceof CommanderError && (error.exitCode === 0 || error.code === 'commander.help')) return EXIT.done
     if (cli.interrupted()) {
       const hint = 'Run the command again. If a run had begun, `sheaf resume` carries it on.'
       printProblem(cli, { code: 'interrupted', message: 'Interrupted.', hint })

@@ -33,3 +33,8 @@ test('a reason names its own cause, and nothing that was printed before', async 
     tool: 'Before any change, build failed for tool: Exited with code 4',
   })
 })
+
+test('asking for help is not an error', async () => {
+  const { code, stdout, stderr } = await threePackages(RENAME).sheaf('help', 'run')
+  expect([code, stdout, stderr]).toEqual([0, expect.stringContaining('Usage: sheaf run'), ''])
+})

@@ -129,6 +129,8 @@ export async function checkResult(engine: Engine, pane: Pane, job: JobContext): 
   const outside = [...claims, ...paths.filter((path) => slice.claimed.includes(path))]
   const outcome = await tryResult(engine, { pane, start, result, changes, outside, mayChange, signal: job.signal })
   const colour = outcome.verdict === 'passed' ? 32 : 33
-  engine.screen(pane).print(`\n\x1b[${colour}m${outcome.verdict}\x1b[0m ${outcome.reason ?? ''}\n`)
+  engine
+    .screen(pane)
+    .print(`\n\x1b[${colour}m${outcome.verdict}\x1b[0m${outcome.reason ? `: ${outcome.reason}` : ''}\n`)
   job.report({ type: 'checked', ...pane, outcome, outside: claims })
 }
