@@ -27,7 +27,7 @@ const betweenKeys = () => sleep(80 + 40 * Math.random())
 const paneOf = (page: Page, index: number) => page.getByRole('region', { name: sliceId(index) })
 
 async function typingP95(page: Page, label: string) {
-  await paneOf(page, 0).locator('.xterm').click()
+  await paneOf(page, 0).locator('.terminal-box').click()
   const delays: number[] = []
   for (let press = 0; press < PRESSES; press++) {
     const typed = `${label}${press}`
@@ -72,7 +72,7 @@ export async function echo(options: Options): Promise<Figure[]> {
 export async function switching(options: Options): Promise<Figure[]> {
   const { samples } = await repeat(options, () =>
     withLivePanes(256, 2000, async ({ page }) => {
-      await paneOf(page, 0).locator('.xterm').click()
+      await paneOf(page, 0).locator('.terminal-box').click()
       await page.keyboard.press(`${MOD}+G`)
       await sleep(SETTLE_MS)
       const delays: number[] = []
