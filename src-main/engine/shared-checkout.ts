@@ -76,7 +76,12 @@ export function sharedCheckout(engine: Engine) {
     const between = async (to: string) => replacementsOf(await changesBetween(repo, tip, to))
     const kept = (await between(whole)).filter(({ path }) => isLockfile(path) || theirs.some((owns) => owns(path)))
     const brought = (await between(job.content)).filter(({ path }) => mine(path) && !isLockfile(path))
-    const tree = await replacePaths(repo, tip, [...kept, ...brought], workshop.scratch)
+    // A lockfile that somebody else has changed since stays theirs.
+    const touched = await changedPaths(repo, job.start, whole)
+    const locks = replacementsOf(await changesBetween(repo, job.start, job.content)).filter(
+      ({ path }) => isLockfile(path) && !touched.includes(path),
+    )
+    const tree = await replacePaths(repo, tip, [...kept, ...brought, ...locks], workshop.scratch)
     await slotGit(repo, slot, ['read-tree', '-m', '-u', whole, tree])
     arranged = { tree, start: tip, slices: [...others, job.slice] }
     return { slot, setupFailure: null }

@@ -85,3 +85,35 @@ test("a fix committed by hand on a failed slice's branch is checked and lands", 
   expect(resumed.json.slices[0]).toMatchObject({ state: 'landed', verdict: 'passed' })
   expect(batch.landed('packages/a/value.txt')).toBe('NEW by hand')
 })
+
+test('a slice that another had left nothing to change gets its turn when that one is dropped', async () => {
+  const batch = shellBatch({
+    packages: ['a', 'b'],
+    agent: `${EDIT}; [ $SHEAF_SLICE = b ] || echo 'NEW by a' >packages/b/value.txt`,
+    spec: { repair: [], slices: { b: { build: 'test -e "$MARKS/build.go"' } } },
+  })
+  const run = await batch.start('auto')
+  await run.settled()
+  batch.letGo('build')
+  await run.send({ type: 'accept', slice: 'a' })
+  await run.settled()
+  await run.send({ type: 'retry', slice: 'b' })
+  expect((await settle(run)).slices[1]).toMatchObject({ state: 'landed', attempts: [] })
+
+  await run.send({ type: 'drop', slice: 'a' })
+  await run.settled()
+  expect(batch.landed('packages/b/value.txt')).toBe('NEW b')
+})
+
+test('under a shared checkout, a retry in a later process still has the lockfile of the first attempt', async () => {
+  const first = `echo '{"name":"a","version":"2.0.0"}' >packages/a/package.json; echo bumped >package-lock.json`
+  const batch = shellBatch({
+    agent: `if [ $SHEAF_ATTEMPT = 1 ]; then ${first}; else ${EDIT}; fi`,
+    spec: { placement: 'shared', repair: [] },
+    files: { 'package-lock.json': '{}' },
+  })
+  expect((await batch.run()).code).toBe(1)
+  await batch.sheaf('retry', 'a')
+  expect((await batch.sheaf('resume')).code).toBe(0)
+  expect(batch.landed('package-lock.json')).toBe('bumped')
+})

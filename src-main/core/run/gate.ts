@@ -97,11 +97,22 @@ export function rewind(run: RunState, tip: string, fromOrder: number): void {
   }
 }
 
+/** Without the commit of its backfilled tests. */
+const landedChange = (slice: Slice): LandedCommit[] => slice.landed.slice(slice.backfill === 'tested' ? 1 : 0)
+
+/** A slice that landed with no commit may owe that to one which changed paths beyond its own. */
+function reopenUnchanged(run: RunState, leaving: Slice): void {
+  if (leaving.claimed.length === 0 && !leaving.waived?.some(({ name }) => name === 'scope')) return
+  for (const slice of run.slices.filter((each) => each.stage === 'landed' && landedChange(each).length === 0)) {
+    startOver(run, slice, `It needed no change while ${leaving.id} was on the branch`)
+  }
+}
+
 /** Takes a landed slice's change off the branch; with `everything`, its backfilled tests too. */
 export function unland(run: RunState, slice: Slice, everything: boolean): void {
-  const own = everything || slice.backfill !== 'tested' ? slice.landed : slice.landed.slice(1)
-  const [first] = own
+  const [first] = everything ? slice.landed : landedChange(slice)
   if (first) {
+    reopenUnchanged(run, slice)
     const from = landedCommits(run).find(({ round }) => round !== undefined && round === first.round) ?? first
     rewind(run, from.parent, from.order)
   }
