@@ -14,10 +14,14 @@ function isProgram(path: string): boolean {
   }
 }
 
+export function findProgram(env: Env, name: string): string | undefined {
+  const folders = (env.PATH ?? '').split(':').filter(isAbsolute)
+  return folders.map((folder) => join(folder, name)).find(isProgram)
+}
+
 /** The agent CLIs on the PATH, in order of preference. It runs none of them. */
 export function installedAgents(env: Env): AgentName[] {
-  const folders = (env.PATH ?? '').split(':').filter(isAbsolute)
-  return AGENT_NAMES.filter((name) => folders.some((folder) => isProgram(join(folder, name))))
+  return AGENT_NAMES.filter((name) => findProgram(env, name))
 }
 
 /** What the agent may do without asking, as one sentence for the plan. */

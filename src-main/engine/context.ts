@@ -17,7 +17,7 @@ export interface Engine {
   journal: Journal
   workshop: Workshop
   checker: Checker
-  /** Keeps agents from pushing. */
+  /** Keeps agents from pushing, and away from the stash. */
   guardEnv: Env
   state(): RunState
   /** Records an event, then lets its effects follow. */

@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { pushGuardEnv } from '../agents/push-guard'
+import { stashGuardEnv } from '../agents/stash-guard'
 import { messageOf, refuse } from '../contract/problem'
 import type { RunView } from '../contract/run'
 import { type Job, type Work, jobsOf } from '../core/run/jobs'
@@ -54,7 +56,7 @@ export async function drive(
   const repo = { ...opened, env: { ...opened.env, [MARKER_VARIABLE]: `${runMarker(state().progress.id)}git/` } }
   const notice = (message: string): void => dispatch({ type: 'notice', message })
   const screens = paneScreens(dir)
-  const [workshop, guardEnv] = await Promise.all([
+  const [workshop, pushGuard] = await Promise.all([
     openWorkshop({
       repo,
       runId: state().progress.id,
@@ -71,7 +73,7 @@ export async function drive(
     journal,
     workshop,
     checker: createChecker(workshop, plan),
-    guardEnv,
+    guardEnv: { ...pushGuard, ...stashGuardEnv(repo, join(workshop.scratch, 'bin')) },
     state,
     dispatch,
     show,

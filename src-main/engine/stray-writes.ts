@@ -1,22 +1,25 @@
 import { lstatSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { someOf } from '../core/plain-text'
 import type { Repo } from '../git/repository'
 import { gitFields } from '../git/runner'
+import { goneFromStash, stashEntries } from '../git/stash'
 
-async function dirtyFiles(repo: Repo): Promise<Map<string, string>> {
+/** The files that differ from HEAD, and git's settings, which a worktree shares. */
+async function watchedFiles(repo: Repo): Promise<Map<string, string>> {
   const rows = await gitFields(repo, ['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules'])
+  const paths = [...rows.map((row) => row.slice(3)), relative(repo.root, join(repo.commonDir, 'config'))]
   return new Map(
-    rows.map((row) => {
-      const stats = lstatSync(join(repo.root, row.slice(3)), { throwIfNoEntry: false })
-      return [row.slice(3), `${stats?.size} ${stats?.mtimeMs}`]
+    paths.map((path) => {
+      const stats = lstatSync(resolve(repo.root, path), { throwIfNoEntry: false })
+      return [path, `${stats?.size} ${stats?.mtimeMs}`]
     }),
   )
 }
 
-/** Notices files that change in the user's own checkout while agents run. Sheaf cannot tell who did it, and undoes nothing. */
+/** Notices what changes in the user's own checkout while agents run. Sheaf cannot tell who did it, and undoes nothing. */
 export function strayWriteWatch(repo: Repo, notice: (message: string) => void) {
-  const read = (): Promise<Map<string, string> | null> => dirtyFiles(repo).catch(() => null)
+  const read = () => Promise.all([watchedFiles(repo), stashEntries(repo)]).catch(() => null)
   let before: ReturnType<typeof read> | undefined
   let armed = false
   const reported = new Set<string>()
@@ -31,8 +34,15 @@ export function strayWriteWatch(repo: Repo, notice: (message: string) => void) {
     async look(last: boolean): Promise<void> {
       const earlier = before
       if (last) [armed, before] = [false, undefined]
-      const [then, now] = earlier ? [await earlier, await read()] : []
-      if (!then || !now) return
+      const [then, stash] = (await earlier) ?? []
+      if (!then || !stash) return
+      const [now, gone] = await Promise.all([watchedFiles(repo), goneFromStash(repo, stash)]).catch(() => [])
+      if (!now || !gone) return
+      for (const { id, message } of gone) {
+        notice(
+          `"${message}" left your stash while agents were at work. If you did not take it, \`git stash store ${id}\` puts it back.`,
+        )
+      }
       const changed = [...now.keys()].filter((path) => then.get(path) !== now.get(path) && !reported.has(path))
       for (const path of changed) reported.add(path)
       if (changed.length === 0) return

@@ -74,3 +74,31 @@ test('a copied secret reaches no commit, saved ref, status or report, however th
   expect(stdout).toContain('[hidden]')
   expect(stdout + (await batch.sheaf('report')).stdout + batch.git('log', '--all', '-p')).not.toContain(secret)
 })
+
+function withStash(agent: string) {
+  const batch = shellBatch({ agent: `${agent}; ${EDIT}` })
+  writeFiles(batch.root, { 'packages/a/value.txt': 'half done\n' })
+  batch.git('stash', 'push', '-qm', 'mine')
+  return batch
+}
+
+test("an agent cannot use the stash that it shares with the user, and can use another repository's", async () => {
+  const tries = ['stash', 'stash pop', '-C . -c a.b=c --no-pager stash drop', 'stash list', '-C "$MARKS/own" stash']
+  const batch = withStash(
+    `git clone -q . "$MARKS/own"; ${tries.map((words) => `git ${words}; echo $? >>"$MARKS/codes"`).join('; ')}`,
+  )
+  const before = batch.checkout()
+  expect((await batch.run()).code).toBe(0)
+  expect(batch.mark('codes').split('\n')).toEqual(['1', '1', '1', '0', '0'])
+  expect((await batch.sheaf('logs', 'a')).stdout).toContain('git stash is off here')
+  expect(batch.checkout()).toBe(before)
+})
+
+test("a stash entry taken around the guard, and a change to git's settings, are reported", async () => {
+  const batch = withStash('"$(git --exec-path)/git" stash drop; git config user.name Agent')
+  const entry = batch.git('rev-parse', 'stash')
+  expect((await settle(await batch.start('auto'))).notices).toEqual([
+    expect.stringContaining(`\`git stash store ${entry}\``),
+    expect.stringContaining('.git/config'),
+  ])
+})

@@ -7,6 +7,7 @@ import { sliceTarget } from '../../core/run/targets'
 import { shellQuote } from '../../core/shell'
 import { commitSettings } from '../../git/commit-settings'
 import { ALWAYS, gitText, runGit } from '../../git/runner'
+import { goneFromStash, stashEntries } from '../../git/stash'
 import { hasCommitHooks } from '../../slots/install'
 import { type Slot, tenantGit } from '../../slots/slot'
 import type { Env } from '../../system/paths'
@@ -87,21 +88,14 @@ export function createCommitter(engine: Engine) {
     return resolve(slot.dir, configured)
   }
 
-  const stashes = async (): Promise<string[]> =>
-    (await gitText(repo, ['log', '-g', '--format=%H %gs', 'refs/stash', '--'], { expect: [128] }))
-      .split('\n')
-      .filter(Boolean)
-
   /** The stash is shared with the user, and a hook that pops once too often takes an entry of theirs. */
   async function keepingStash<T>(work: () => Promise<T>): Promise<T> {
-    const before = await stashes()
+    const before = await stashEntries(repo)
     try {
       return await work()
     } finally {
-      const after = before.length > 0 ? await stashes() : []
-      for (const entry of before.filter((each) => !after.includes(each)).reverse()) {
-        const [id = '', ...words] = entry.split(' ')
-        await runGit(repo, ['stash', 'store', '-m', words.join(' '), id])
+      for (const { id, message } of (await goneFromStash(repo, before)).reverse()) {
+        await runGit(repo, ['stash', 'store', '-m', message, id])
       }
     }
   }
