@@ -1,29 +1,46 @@
 // Loaded into the CLI with `node --import`, to bring about one mishap at an exact moment. MISHAP is JSON:
 //   { "event": type, "nth": n, "when": "before" | "after", "what": "kill" | "power-cut" | "disk-full" }
-//   { "spawn": n, "delay": ms, "what": ... }   that long after its nth child process has started
+//   { "spawn": n, "delay": ms, "what": ... }   that long after it has started its nth program
 import childProcess from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { createRequire, syncBuiltinESMExports } from 'node:module'
 
 const Database = createRequire(import.meta.url)('libsql')
 const mishap = JSON.parse(process.env.MISHAP)
-const children = new Set()
 let count = 0
 let due = false
+
+function descendants() {
+  const rows = childProcess.execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n')
+  const pairs = rows.map((row) => row.trim().split(/\s+/).map(Number))
+  const below = (parent) => pairs.flatMap(([pid, ppid]) => (ppid === parent ? [pid, ...below(pid)] : []))
+  return below(process.pid)
+}
 
 function strike(db) {
   writeFileSync(`${process.env.MARKS}/struck`, '')
   // SQLite itself then reports a full disk, as soon as the file has to grow.
   if (mishap.what === 'disk-full') return db.exec('PRAGMA max_page_count = 1')
-  if (mishap.what === 'power-cut') for (const child of children) child.kill('SIGKILL')
+  if (mishap.what === 'power-cut') childProcess.spawnSync('sh', ['-c', `kill -9 ${descendants().join(' ')}`])
   process.kill(process.pid, 'SIGKILL')
+}
+
+function started() {
+  if (mishap.spawn && ++count === mishap.spawn) setTimeout(strike, mishap.delay)
 }
 
 const { spawn } = childProcess
 childProcess.spawn = (...args) => {
   const child = spawn(...args)
-  children.add(child.once('exit', () => children.delete(child)))
-  if (mishap.spawn && ++count === mishap.spawn) setTimeout(strike, mishap.delay)
+  // A shell with no arguments waits, and starts a program for each line that it is sent.
+  if (args[0] !== '/bin/sh' || args[1].length > 0) started()
+  else {
+    const write = child.stdin.write.bind(child.stdin)
+    child.stdin.write = (script) => {
+      started()
+      return write(script)
+    }
+  }
   return child
 }
 syncBuiltinESMExports()

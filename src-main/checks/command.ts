@@ -1,10 +1,10 @@
-import { type ChildProcess, spawn } from 'node:child_process'
+import type { ChildProcess } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { closeSync, openSync, readdirSync, readlinkSync } from 'node:fs'
 import { messageOf, refuse } from '../contract/problem'
 import { withoutGitLocation } from '../git/runner'
 import type { Env } from '../system/paths'
 import { MARKER_VARIABLE, endProcesses } from '../system/processes'
+import { spawnShell } from '../system/spawn-shell'
 import { collectOutput } from './output'
 import type { TestReport } from './test-report'
 
@@ -51,35 +51,11 @@ const KILLED = 137
 const DRAIN_MS = 3000
 const LONGEST_TIMER = 2 ** 31 - 1
 
-/** On Linux a child inherits the master side of every open terminal, and would keep other agents' terminals alive. */
-function terminalDescriptors(): number[] {
-  if (process.platform !== 'linux') return []
-  return readdirSync('/proc/self/fd')
-    .map(Number)
-    .filter((fd) => {
-      try {
-        return fd > 3 && readlinkSync(`/proc/self/fd/${fd}`).endsWith('/ptmx')
-      } catch {
-        return false
-      }
-    })
-}
-
 function start({ command, cwd, env }: CommandRequest, marker: string): ChildProcess {
-  const nothing = openSync('/dev/null', 'r')
-  try {
-    const terminals = new Set(terminalDescriptors())
-    const stdio = Array.from({ length: Math.max(3, ...terminals) + 1 }, (_, fd) => {
-      if (fd === 1 || fd === 3) return 'pipe' as const
-      return terminals.has(fd) ? nothing : ('ignore' as const)
-    })
-    // With NODE_TEST_CONTEXT, `node --test` takes itself for a child of another runner, runs nothing and exits 0.
-    const { [MARKER_VARIABLE]: _marker, NODE_TEST_CONTEXT: _context, ...inherited } = withoutGitLocation(env)
-    const options = { cwd, env: { ...inherited, CI: 'true' }, stdio, detached: true }
-    return spawn('/bin/sh', ['-c', WRAPPER, 'sh', command, marker], options)
-  } finally {
-    closeSync(nothing)
-  }
+  // With NODE_TEST_CONTEXT, `node --test` takes itself for a child of another runner, runs nothing and exits 0.
+  const { [MARKER_VARIABLE]: _marker, NODE_TEST_CONTEXT: _context, ...inherited } = withoutGitLocation(env)
+  const options = { cwd, env: { ...inherited, CI: 'true' }, detached: true }
+  return spawnShell(['-c', WRAPPER, 'sh', command, marker], [1, 3], options)
 }
 
 function killGroup(child: ChildProcess): void {

@@ -26,7 +26,8 @@ export function parseChanges(fields: readonly string[]): FileChange[] {
 
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<FileChange[]> {
   if (from === to) return []
-  return parseChanges(await gitFields(place, ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', from, to]))
+  const args = ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', from, to]
+  return parseChanges(await gitFields(place, args, { frequent: true }))
 }
 
 /** Both sides of a rename are listed. */

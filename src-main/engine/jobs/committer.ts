@@ -65,7 +65,11 @@ export function createCommitter(engine: Engine) {
   async function plain(request: CommitRequest, tree: string, author: Env = {}): Promise<string | CheckResult> {
     const args = ['commit-tree', '-p', request.parent, tree]
     if (!(await readSettings()).sign) {
-      return gitText(repo, args, { input: `${request.message.replaceAll('\0', '').trim()}\n`, env: author })
+      return gitText(repo, args, {
+        input: `${request.message.replaceAll('\0', '').trim()}\n`,
+        env: author,
+        frequent: true,
+      })
     }
     const output = join(workshop.scratch, `commit-${randomUUID()}`)
     const line = (message: string): string => `${gitLine([], [...args, '-S', '-F', message])} >${shellQuote(output)}`
