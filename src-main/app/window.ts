@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { BrowserWindow, Menu, type Rectangle, app, nativeTheme, screen } from 'electron'
+import { BrowserWindow, Menu, type Rectangle, app, dialog, nativeTheme, screen } from 'electron'
 import type { Events } from '../contract/ipc/events'
 import { resourcePath } from '../system/paths'
 import { PAGE_URL } from './page'
@@ -24,6 +24,27 @@ function isOnScreen(bounds: Rectangle): boolean {
   const overlaps = (start: number, length: number, areaStart: number, areaLength: number): boolean =>
     start < areaStart + areaLength && start + length > areaStart
   return overlaps(bounds.x, bounds.width, area.x, area.width) && overlaps(bounds.y, bounds.height, area.y, area.height)
+}
+
+/** A page that hangs takes no keys, so the way out has to come from here. */
+function offerReloadWhenStuck(window: BrowserWindow): void {
+  let asking: AbortController | null = null
+  async function ask(): Promise<void> {
+    asking = new AbortController()
+    const { response } = await dialog.showMessageBox(window, {
+      type: 'warning',
+      title: 'Sheaf',
+      message: 'The window is not responding.',
+      detail: 'The agents go on working. Reloading loses only text that you have typed and not saved.',
+      buttons: ['Reload', 'Wait'],
+      cancelId: 1,
+      signal: asking.signal,
+    })
+    asking = null
+    if (response === 0 && !window.isDestroyed()) window.webContents.forcefullyCrashRenderer()
+  }
+  window.webContents.on('unresponsive', () => void (asking ?? ask()))
+  window.webContents.on('responsive', () => asking?.abort())
 }
 
 export function createWindow(settings: Settings): AppWindow {
@@ -72,6 +93,7 @@ export function createWindow(settings: Settings): AppWindow {
         if (!opened.isDestroyed()) opened.webContents.reload()
       }, RELOAD_AFTER_CRASH_MS)
     })
+    offerReloadWhenStuck(opened)
     // A load fails only when the window is closed or reloaded in the middle of it.
     opened.loadURL(PAGE_URL).catch(() => undefined)
     return opened

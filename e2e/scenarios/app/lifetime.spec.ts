@@ -54,6 +54,21 @@ test('an agent outlives the window and its renderer, and quitting asks first', a
     await expect.poll(shown).toContain('tick')
   })
 
+  await test.step('a page that hangs is reloaded when the person agrees', async () => {
+    await answerQuestions(electron, 0)
+    await electron.evaluate(async ({ BrowserWindow }) => {
+      const { webContents } = BrowserWindow.getAllWindows()[0]
+      const loaded = new Promise((resolve) => webContents.once('did-finish-load', resolve))
+      const hanging = new Promise((resolve) => webContents.once('console-message', resolve))
+      void webContents.executeJavaScript('console.log("hanging"); for (;;);').catch(() => null)
+      await hanging
+      // Chromium takes 15 s to say this, and never does while a debugger is attached.
+      webContents.emit('unresponsive')
+      await loaded
+    })
+    expect(await electron.evaluate(() => JSON.stringify(globalThis.asked))).toContain('not responding')
+  })
+
   await answerQuestions(electron, 1)
   await electron.evaluate(({ app: main }) => main.quit())
   await expect.poll(() => electron.evaluate(() => JSON.stringify(globalThis.asked))).toContain('still at work')
