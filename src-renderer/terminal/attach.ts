@@ -2,11 +2,10 @@ import type { Terminal } from '@xterm/xterm'
 import { type Problem, toProblem } from '../../src-main/contract/problem'
 import { listen, request } from '../bridge'
 import { attempt } from '../store/problems'
+import { previewEnd, replaceWith } from './replay'
 
 /** Drawn bytes are reported in steps of this size, which is below the point at which a paused program goes on. */
 const REPORT_BYTES = 16 * 1024
-// Written in turn, unlike `reset()`, so nothing that the pane before left in xterm's queue can follow it.
-const CANCEL_AND_RESET = '\x18\x1bc\x1b[?25h'
 
 const receivers = new Map<string, (bytes: Uint8Array) => void>()
 listen('terminal.data', ({ viewer, bytes }) => receivers.get(viewer)?.(bytes))
@@ -36,17 +35,18 @@ export function attach(terminal: Terminal, source: Source, onProblem: (problem: 
 
   receivers.set(viewer, (bytes) => early.push(bytes))
   const attached = request('terminal.attach', { viewer, pane, shell, size: tile ? null : size() }).then(
-    (answer) => {
+    async (answer) => {
       if (!receivers.has(viewer)) return
       if (tile) terminal.resize(answer.size.cols, answer.size.rows)
-      terminal.write(CANCEL_AND_RESET)
-      terminal.write(answer.replay)
+      await previewEnd(terminal, answer.replay)
+      if (!receivers.has(viewer)) return
+      replaceWith(terminal, answer.replay)
       early.splice(0).forEach(draw)
       receivers.set(viewer, draw)
     },
     (error: unknown) => {
       if (!receivers.has(viewer)) return
-      terminal.write(CANCEL_AND_RESET)
+      replaceWith(terminal, new Uint8Array())
       onProblem(toProblem(error))
     },
   )

@@ -181,3 +181,25 @@ while read -r _; do echo "size $(stty size)"; done`
   }
   expect((await numbers()).filter((number) => number === 1)).toHaveLength(1)
 })
+
+test('a long history is all there after a switch, with what is typed meanwhile at its end', async ({
+  sandbox,
+  launch,
+}) => {
+  const script = `seq -f "$SHEAF_SLICE line %g of a history that is too long to draw at once" 3000; exec cat`
+  const app = await launch({ open: batchRepo(sandbox, ['a', 'b'], script) })
+  const { page } = app
+  await approve(app)
+  await expect(terminal(page, 'b')).toContainText('b line 3000')
+  await app.command('a')
+  await expect(terminal(page, 'a')).toContainText('a line 3000')
+  await press(page, 'ArrowDown')
+  await expectTypingIn(page, 'b')
+  await page.keyboard.type('typed')
+  await expect(terminal(page, 'b')).toContainText(/b line 3000 [a-z\s]+ once\s*typed/)
+  await press(page, 'F')
+  await page.getByLabel('Find in the terminal').fill('b line 1 of')
+  await expect(page.locator('.find output')).toHaveText('1 of 1')
+  await page.getByLabel('Find in the terminal').fill('b line 2999 of')
+  await expect(page.locator('.find output')).toHaveText('1 of 1')
+})
