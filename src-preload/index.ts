@@ -1,7 +1,7 @@
-import { contextBridge, ipcRenderer } from 'electron'
+import { contextBridge, ipcRenderer, webFrame } from 'electron'
 import type { Bridge } from '../src-main/contract/ipc'
 
-// The page gets these two functions and never `ipcRenderer` or an IPC event, which would reach any channel.
+// The page gets these functions and never `ipcRenderer` or an IPC event, which would reach any channel.
 const bridge: Bridge = {
   platform: process.platform === 'darwin' ? 'mac' : 'linux',
   request: (name, input) => ipcRenderer.invoke('request', name, input),
@@ -10,6 +10,7 @@ const bridge: Bridge = {
     ipcRenderer.on(`event:${name}`, relay)
     return () => void ipcRenderer.off(`event:${name}`, relay)
   },
+  releaseMemory: () => webFrame.clearCache(),
 }
 
 contextBridge.exposeInMainWorld('sheaf', bridge)

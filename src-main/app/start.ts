@@ -20,8 +20,6 @@ export function startApp(): void {
   app.setPath('userData', dir)
   // One app for each state folder: a second launch hands over its folder and exits.
   if (!app.requestSingleInstanceLock()) return app.quit()
-  // Otherwise the page keeps the garbage of loading Monaco and replaying terminals for half a minute.
-  app.commandLine.appendSwitch('js-flags', '--optimize-for-size')
   registerScheme()
   Menu.setApplicationMenu(null)
   const settings = openSettings(join(dir, 'settings.json'))

@@ -1,6 +1,6 @@
 import './shell.css'
 import '../commands/commands.css'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { KeysSheet } from '../commands/KeysSheet'
 import { Palette } from '../commands/Palette'
 import { HomeScreen } from '../features/home/HomeScreen'
@@ -17,9 +17,17 @@ import { Header } from './Header'
 import { PlanScreen, ReviewScreen } from './lazy-screens'
 import { Messages } from './Messages'
 
+/** By then a run's first panes are drawn. */
+const TIDY_AFTER_MS = 8000
+
 // These two follow the run, so that its updates redraw no other screen.
 function LiveRunScreen(): ReactNode {
   const run = useSession((session) => session.run)
+  // Otherwise the page keeps the garbage of loading Monaco and replaying terminals for half a minute.
+  useEffect(() => {
+    const timer = setTimeout(() => window.sheaf.releaseMemory(), TIDY_AFTER_MS)
+    return () => clearTimeout(timer)
+  }, [])
   return run && <RunScreen run={run} />
 }
 

@@ -39,6 +39,7 @@ test("the page is confined as Electron's security checklist asks", async ({ sand
       'platform',
       'request',
       'on',
+      'releaseMemory',
     ])
     expect(await page.evaluate(() => Notification.requestPermission())).toBe('denied')
     expect(statSync(join(sandbox.env.SHEAF_HOME, 'app')).mode & 0o077).toBe(0)

@@ -35,4 +35,6 @@ export interface Bridge {
   platform: 'mac' | 'linux'
   request<Name extends RequestName>(name: Name, input: Input<Name> | undefined): Promise<Reply<Answer<Name>>>
   on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): () => void
+  /** Has the page collect its garbage and empty its caches now. */
+  releaseMemory(): void
 }
