@@ -52,7 +52,9 @@ export function attach(terminal: Terminal, source: Source, onProblem: (problem: 
   )
   const whenAttached = (work: () => Promise<void>): void => void attempt(attached.then(work))
   const listeners = [
-    terminal.onData((data) => whenAttached(() => request('terminal.type', { viewer, data }))),
+    terminal.onData((data) => {
+      if (data) whenAttached(() => request('terminal.type', { viewer, data }))
+    }),
     terminal.onResize(() => {
       const next = size()
       if (!tile) whenAttached(() => request('terminal.resize', { viewer, size: next }))
