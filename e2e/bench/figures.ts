@@ -10,7 +10,7 @@ export interface Figure {
   samples: number[]
   baseline?: { name: string; samples: number[] }
   /** The most it may be, in its unit or as a multiple of the baseline. */
-  target: { most: number } | { times: number }
+  target?: { most: number } | { times: number }
 }
 
 export function percentile(samples: number[], share: number) {
@@ -48,14 +48,18 @@ export const HEADING =
 
 export function tableRow({ measure, unit, samples, baseline, target }: Figure) {
   const ratio = baseline ? median(samples) / median(baseline.samples) : Number.NaN
-  const met = 'most' in target ? median(samples) <= target.most : ratio <= target.times
+  const judged = (most: string, met: boolean) => [most, met ? 'yes' : '**no**']
+  const verdict = () => {
+    if (!target) return ['', '']
+    if ('most' in target) return judged(`${target.most} ${unit}`, median(samples) <= target.most)
+    return judged(`${target.times} times`, ratio <= target.times)
+  }
   const cells = [
     measure,
     shown(samples, unit),
     baseline ? `${baseline.name}: ${shown(baseline.samples, unit)}` : '',
     baseline ? ratio.toFixed(2) : '',
-    'most' in target ? `${target.most} ${unit}` : `${target.times} times`,
-    met ? 'yes' : '**no**',
+    ...verdict(),
   ]
   return `| ${cells.join(' | ')} |`
 }

@@ -1,5 +1,6 @@
 import { deepStrictEqual, strictEqual } from 'node:assert'
 import { execFileSync } from 'node:child_process'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { sheaf } from '../../support/cli'
 import type { Sandbox } from '../../support/sandbox'
@@ -13,11 +14,15 @@ function timeBatch(slices: number, carryOut: (sandbox: Sandbox, repo: string) =>
   return inSandbox(async (sandbox) => {
     const repo = monorepo(sandbox, { slices, files: FILES })
     writeSpec(sandbox, repo, EDIT, { workers: 8 })
-    let branch = ''
-    const seconds = await secondsFor(async () => (branch = await carryOut(sandbox, repo)))
+    // Or the one that is timed would pay for writing the repository, and for deleting the one before it.
+    execFileSync('sync')
+    const startedAt = Date.now()
+    const branch = await carryOut(sandbox, repo)
+    const toExit = (Date.now() - startedAt) / 1000
+    const toBranch = (statSync(join(repo, '.git/refs/heads', branch)).mtimeMs - startedAt) / 1000
     const changed = sandbox.git(repo, 'diff', '--name-only', '-SnewCall', 'main', branch)
     strictEqual(changed.split('\n').length, slices)
-    return seconds
+    return { toBranch, toExit }
   })
 }
 
@@ -35,23 +40,30 @@ function byHand(sandbox: Sandbox, repo: string) {
 }
 
 export async function batch(options: Options): Promise<Figure[]> {
-  const { script, own } = await repeat(options, async () => ({
-    script: await timeBatch(64, byHand),
-    own: await timeBatch(64, withSheaf),
-  }))
+  const { script, scriptExit, own, ownExit } = await repeat(options, async () => {
+    const [theirs, ours] = [await timeBatch(64, byHand), await timeBatch(64, withSheaf)]
+    return { script: theirs.toBranch, scriptExit: theirs.toExit, own: ours.toBranch, ownExit: ours.toExit }
+  })
+  const baseline = (samples: number[]) => ({ name: 'shell script', samples })
   return [
     {
       measure: '64 slices, 10,000 files, 8 workers, start to finished branch',
       unit: 's',
       samples: own,
-      baseline: { name: 'shell script', samples: script },
+      baseline: baseline(script),
       target: { times: 0.5 },
+    },
+    {
+      measure: 'The same, until every worktree is deleted',
+      unit: 's',
+      samples: ownExit,
+      baseline: baseline(scriptExit),
     },
   ]
 }
 
 export async function scale(options: Options): Promise<Figure[]> {
-  const perSlice = async (slices: number) => (1000 * (await timeBatch(slices, withSheaf))) / slices
+  const perSlice = async (slices: number) => (1000 * (await timeBatch(slices, withSheaf)).toBranch) / slices
   const { few, many } = await repeat(options, async () => ({ few: await perSlice(64), many: await perSlice(640) }))
   return [
     {
