@@ -43,9 +43,8 @@ export function waivedOf(slice: SliceView): string {
   return waived.join('; ') || (slice.verdict === 'unverified' ? 'no test proves it' : (slice.verdict ?? 'not checked'))
 }
 
-export function attemptsOf({ attempts }: SliceView): string {
-  const roles = [...new Set(attempts.map(({ role }) => role))]
-  return attempts.length > 1 || roles[0] === 'codemod'
-    ? `${attempts.length} (${roles.join(', ')})`
-    : `${attempts.length}`
+export function attemptsOf({ attempts, candidates }: SliceView): string {
+  const roles = new Set(attempts.map(({ role }) => role).filter((role) => role !== 'implement'))
+  const notes = [...(candidates.length > 1 ? [`best of ${candidates.length}`] : []), ...roles]
+  return notes.length > 0 ? `${attempts.length} (${notes.join(', ')})` : `${attempts.length}`
 }

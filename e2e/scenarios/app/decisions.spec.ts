@@ -29,9 +29,19 @@ esac`
     await app.command('odd')
     await press(page, 'E')
     await expect(page.getByRole('tabpanel')).toContainText('RangeError: too odd')
+    await expect(page.getByRole('tabpanel')).toContainText(/odd\/index\.txt\d+( ms|s)/)
     await press(page, 'K')
     await expect(page.getByText('It has not passed')).toBeVisible()
     await expectAccessible(page)
+  })
+
+  await test.step('the report shows the failure without the markup that folds it', async () => {
+    await press(page, '4')
+    await page.getByRole('button', { name: 'Report', exact: true }).click()
+    const report = page.getByRole('region', { name: 'Report' })
+    await expect(report).toContainText(/First failure\$ ! grep Error packages\/odd\/index\.txt\s+RangeError/)
+    await expect(report).not.toContainText('details>')
+    await press(page, '3')
   })
 
   await test.step('one amendment for the group', async () => {

@@ -59,6 +59,12 @@ test('from Home through the demo to committed slices, without the mouse', async 
   )
   expect(sandbox.git(repo, 'status', '--porcelain')).toBe('')
 
+  await press(page, '4')
+  await expect(page.getByRole('group', { name: 'Hunks' })).toBeVisible()
+  await app.command('Show the report')
+  await expect(page.getByRole('row', { name: /^billing/ })).toContainText('3 (best of 3)')
+  await expect(page.getByRole('row', { name: /^orders/ })).toContainText('2 (retry)')
+
   await press(page, '1')
   await expect(page.getByRole('region', { name: 'Recent runs' })).toContainText('8 of 8 landed')
   await app.setTheme('dark')

@@ -58,7 +58,7 @@ export function Evidence({ candidate }: { candidate: CandidateView }): ReactNode
     ),
     Scope: !scope ? UNKNOWN : scope.status === 'failed' ? failure(scope) : <Status tone="ok">inside</Status>,
     Change: size ? `${plural(size.files, 'file')}, ${formatSize(size)}` : UNKNOWN,
-    Cost: cost.filter(Boolean).join(' · ') || UNKNOWN,
+    [usage ? 'Cost' : 'Time']: cost.filter(Boolean).join(' · ') || UNKNOWN,
   }
   return (
     <dl className="evidence">

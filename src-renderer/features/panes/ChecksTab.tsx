@@ -7,6 +7,11 @@ import { Prose } from '../../ui/ProblemCard'
 import type { PaneProps } from './PaneParts'
 import { CHECK_NAMES, CHECK_TONES, VERDICTS } from './status'
 
+function timeOf({ command, status, durationMs }: CheckResult): string {
+  if (durationMs >= 1000) return formatDuration(durationMs)
+  return command && status !== 'running' ? `${durationMs} ms` : ''
+}
+
 export function CheckList({ checks }: { checks: readonly CheckResult[] }): ReactNode {
   return (
     <ul className="check-list">
@@ -18,7 +23,7 @@ export function CheckList({ checks }: { checks: readonly CheckResult[] }): React
             <Prose text={check.summary || (check.status === 'running' ? 'Running…' : '')} />
             {check.command && <code className="dim command">{check.command}</code>}
           </p>
-          <span className="dim">{check.durationMs >= 500 && formatDuration(check.durationMs)}</span>
+          <span className="dim">{timeOf(check)}</span>
           {check.detail && <pre>{check.detail}</pre>}
         </li>
       ))}

@@ -26,6 +26,13 @@ const unescaped = (text: string): string =>
     (entity, code?: string) => ENTITIES[entity] ?? String.fromCodePoint(Number(code)),
   )
 
+/** The report folds long output for a pull request's page. Here there is room, so only the fold's title stays. */
+function unfolded(html: string): ReactNode {
+  const title = /^<details><summary>([^<]*)<\/summary>$/.exec(html.trim())?.[1]
+  if (title !== undefined) return <p className="dim">{title}</p>
+  return html.trim() === '</details>' ? null : html
+}
+
 const all = (tokens: readonly Token[] = []): ReactNode =>
   tokens.map((token, index) => <Fragment key={index}>{one(token as MarkedToken)}</Fragment>)
 
@@ -76,6 +83,8 @@ function one(token: MarkedToken): ReactNode {
       return token.tokens ? all(token.tokens) : unescaped(token.text)
     case 'escape':
       return token.text
+    case 'html':
+      return unfolded(token.raw)
     case 'space':
     case 'hr':
       return null
