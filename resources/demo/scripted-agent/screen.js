@@ -25,8 +25,8 @@ export async function step(verb, subject) {
 
 export async function showChange(removed, added) {
   const lines = (text) => (text === '' ? [] : text.trimEnd().split('\n'))
-  for (const line of lines(removed)) say(`\x1b[48;2;46;26;29m- ${line}\x1b[K\x1b[0m`)
-  for (const line of lines(added)) say(`\x1b[48;2;22;40;32m+ ${line}\x1b[K\x1b[0m`)
+  for (const line of lines(removed)) say(`\x1b[31m- ${line}\x1b[0m`)
+  for (const line of lines(added)) say(`\x1b[32m+ ${line}\x1b[0m`)
   await pause(0.6)
 }
 
