@@ -33,7 +33,8 @@ const CODE_DIGITS = 3
 
 function scriptFor({ words, cwd, env, input }: Launch, end: string): string {
   const settings = Object.entries(env).map(([name, value]) => `${name}=${shellQuote(value)}`)
-  const program = [...settings, ...words.map(shellQuote)].join(' ')
+  // `command` passes over a function of the same name, which bash can inherit.
+  const program = [...settings, 'command', ...words.map(shellQuote)].join(' ')
   const fed = input ? `printf %s ${shellQuote(input)} | ${program}` : `${program} </dev/null`
   // The first byte says that the program is about to start, so that it is never run twice.
   const start = `cd -P ${shellQuote(cwd)} 2>/dev/null || exit; printf .`
