@@ -20,6 +20,8 @@ export function startApp(): void {
   app.setPath('userData', dir)
   // One app for each state folder: a second launch hands over its folder and exits.
   if (!app.requestSingleInstanceLock()) return app.quit()
+  // The page loads nothing from a network, so Chromium's process for that would only take memory.
+  app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2')
   registerScheme()
   Menu.setApplicationMenu(null)
   const settings = openSettings(join(dir, 'settings.json'))

@@ -1,6 +1,9 @@
 import { type ReactNode, useSyncExternalStore } from 'react'
 import { plural } from './format'
 
+/** Redrawing a list of times every second takes more CPU than all else that a quiet run does. */
+const TICK_MS = 5000
+
 const listeners = new Set<() => void>()
 let now = Date.now()
 let timer: number | undefined
@@ -12,7 +15,7 @@ function subscribe(listener: () => void): () => void {
     timer = window.setInterval(() => {
       now = Date.now()
       listeners.forEach((each) => each())
-    }, 1000)
+    }, TICK_MS)
   }
   listeners.add(listener)
   return () => {

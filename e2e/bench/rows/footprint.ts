@@ -6,6 +6,8 @@ import { type Window, approve, withApp, withBareWindow } from '../window'
 import { SETTLE_MS, withLiveCli } from './headless'
 
 const CPU_SECONDS = 30
+/** V8 collects the garbage of starting a run once the process has been quiet for 20 to 25 s. */
+const GARBAGE_COLLECTED_MS = 35_000
 
 /** Approves a batch in the app, and measures once every agent is live and the grid shows one's output. */
 export function withLivePanes<T>(
@@ -54,7 +56,7 @@ export async function open(options: Options): Promise<Figure[]> {
 
 export async function appMemory(options: Options): Promise<Figure[]> {
   const settledPss = async ({ pid }: Window) => {
-    await sleep(3 * SETTLE_MS)
+    await sleep(GARBAGE_COLLECTED_MS)
     return pssOf(ownProcesses(pid))
   }
   const { bare, few, many } = await repeat(options, async () => ({
