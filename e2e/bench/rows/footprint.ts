@@ -3,7 +3,7 @@ import { inSandbox, monorepo, silentAgent, untilLive, writeSpec } from '../batch
 import { type Figure, type Options, repeat } from '../figures'
 import { cpuShareOf, ownProcesses, pssOf } from '../processes'
 import { type Window, approve, withApp, withBareWindow } from '../window'
-import { SETTLE_MS, withLiveCli } from './headless'
+import { withLiveCli } from './headless'
 
 const CPU_SECONDS = 30
 /** V8 collects the garbage of starting a run once the process has been quiet for 20 to 25 s. */
@@ -75,7 +75,7 @@ export async function idle(options: Options): Promise<Figure[]> {
   const { cli, app } = await repeat(options, async () => ({
     cli: await withLiveCli(32, (pid) => cpuShareOf([pid], CPU_SECONDS)),
     app: await withLivePanes(32, 2000, async ({ pid }) => {
-      await sleep(SETTLE_MS)
+      await sleep(GARBAGE_COLLECTED_MS)
       return cpuShareOf(ownProcesses(pid), CPU_SECONDS)
     }),
   }))
