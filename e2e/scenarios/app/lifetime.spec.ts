@@ -85,7 +85,7 @@ test('after a kill the next launch carries on, and after a request to end it doe
   const repo = batchRepo(sandbox, ['a'], patient(sandbox))
   const first = await launch({ open: repo })
   await approve(first)
-  await expect(terminal(first.page, 'a')).toContainText('tick 3')
+  await expect(terminal(first.page, 'a')).toContainText(/tick ([3-9]|\d\d)/)
   const killed = first.electron.process()
   killed.kill('SIGKILL')
   await once(killed, 'exit')
