@@ -5,10 +5,10 @@ import { allOf } from '../core/plan/shell-lines'
 import type { Package, Workspace } from '../core/plan/types'
 import { cargoProjects } from './cargo'
 import { goProjects } from './go'
-import { gradleProjects } from './gradle'
+import { gradleProjects } from './gradle/projects'
 import { javascriptProjects } from './javascript'
 import { mavenProjects } from './maven'
-import { pythonProjects } from './python'
+import { pythonProjects } from './python/projects'
 import { type Tree, filesByDir } from './tree'
 
 const ECOSYSTEMS = [cargoProjects, goProjects, pythonProjects, mavenProjects, gradleProjects, javascriptProjects]

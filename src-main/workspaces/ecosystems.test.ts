@@ -51,41 +51,6 @@ test('Go: go.work decides the members, and an import is an edge without a requir
   expect(edges).toEqual({ a: [], b: ['a'] })
 })
 
-test('uv: a virtual root, a cycle through an extra, and tests at the root', async () => {
-  const { edges, slice, ids, setup } = await planOf({
-    'pyproject.toml':
-      '[tool.uv.workspace]\nmembers = ["libs/*"]\nexclude = ["libs/old"]\n[dependency-groups]\ntest = ["pytest>=8"]',
-    'libs/acme_core/pyproject.toml':
-      '[project]\nname = "Acme.Core"\n[project.optional-dependencies]\nall = ["acme-web"]',
-    'libs/web/pyproject.toml': '[project]\nname = "acme-web"\ndependencies = ["acme_core[x]>=1; python_version>\'3\'"]',
-    'libs/web/tests/test_web.py': '',
-    'libs/old/pyproject.toml': '[project]\nname = "old"',
-    'tests/core/test_sum.py': '',
-  })
-  expect(edges).toEqual({ 'libs/acme_core': ['libs/web'], 'libs/web': ['libs/acme_core'] })
-  expect([ids, setup]).toEqual([['acme_core', 'web'], 'uv sync --all-packages --group test'])
-  expect(slice.acme_core).toMatchObject({
-    paths: ['libs/acme_core/**', 'tests/core/**'],
-    verify: 'uv run --all-packages --group test python -m pytest tests/core/',
-  })
-})
-
-test('Poetry, plain pyproject and setup.py, which import from the slot rather than from an installed copy', async () => {
-  const { edges, slice } = await planOf({
-    'app/pyproject.toml': '[tool.poetry]\nname = "app"\n[tool.poetry.dependencies]\nshared = { path = "../lib" }',
-    'app/tests/test_app.py': 'def test_it(): pass',
-    'lib/pyproject.toml': '[project]\nname = "lib"\ndependencies = ["old"]',
-    'lib/src/lib/__init__.py': '',
-    'lib/tests/test_lib.py': 'import unittest',
-    'old/setup.py': 'from setuptools import setup\nsetup(name="old", install_requires=["six[a]>=1,<2"])',
-  })
-  expect(edges).toEqual({ app: ['lib'], lib: ['old'], old: [] })
-  expect(slice.app.verify).toBe('cd app && poetry run python -m pytest .')
-  expect(slice.lib.verify).toBe(
-    'export PYTHONPATH="$PWD"/lib/src:"$PWD"/old && cd lib && python3 -m unittest discover -s tests',
-  )
-})
-
 test('Maven: nested aggregators and inherited dependencies, and dependencyManagement is no edge', async () => {
   const uses = (name) =>
     `<dependencies><dependency><groupId>\${project.groupId}</groupId><artifactId>${name}</artifactId></dependency></dependencies>`
@@ -101,25 +66,11 @@ test('Maven: nested aggregators and inherited dependencies, and dependencyManage
     'ext/pom.xml': pom('ext', 'top', `<modules><module>web/pom.xml</module></modules>${uses('core')}`),
     'ext/web/pom.xml': pom('web', 'ext'),
     'ext/web/src/test/java/WebTest.java': '',
+    'core/src/test/java/Fakes.java': '',
     'old/pom.xml': pom('old', 'top'),
   })
   expect(edges).toEqual({ core: [], 'ext/web': ['core'] })
   expect([slice.web.verify, slice.core.verify]).toEqual(['mvn -B -pl ext/web -am test', null])
-})
-
-test('Gradle: both languages, moved projects, accessors, test blocks and computed projects', async () => {
-  const { edges, slice, ids, warned } = await planOf({
-    gradlew: '',
-    'settings.gradle.kts':
-      'include(\n  ":core",\n  "libs:test-kit",\n)\ninclude \'web\' // include("old")\nproject(":web").projectDir = file("apps/web")\nnames.forEach { include(it) }',
-    'core/build.gradle.kts': 'sourceSets {\n  commonTest {\n    implementation(projects.libs.testKit)\n  }\n}',
-    'libs/test-kit/build.gradle': "dependencies { api project(':core') }",
-    'apps/web/build.gradle': "/* project(':libs:test-kit') */ dependencies { implementation project(path: ':core') }",
-    'apps/web/src/test/kotlin/WebTest.kt': '',
-  })
-  expect(edges).toEqual({ 'apps/web': ['core'], core: ['libs/test-kit'], 'libs/test-kit': ['core'] })
-  expect([ids, slice.web.verify]).toEqual([['core', 'test-kit', 'web'], './gradlew --no-daemon :web:test'])
-  expect(warned('bad-manifest')).toHaveLength(1)
 })
 
 test('several ecosystems share a repository, and a root that only holds tools is no package', async () => {

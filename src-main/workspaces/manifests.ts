@@ -19,6 +19,12 @@ export const text = (value: unknown): string | undefined => (typeof value === 's
 export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : value === undefined ? [] : [value])
 export const texts = (value: unknown): string[] => list(value).flatMap((item) => text(item) ?? [])
 
+export function unreadable(what: string, error: string): Warning {
+  const why = error.split('\n')[0]?.slice(0, 120)
+  const message = `${what} cannot be read (${why}), so what it declares is missing from the plan.`
+  return { code: 'bad-manifest', message }
+}
+
 /** Every manifest of this name, by directory. A broken one is read as empty, so that its package keeps its place. */
 export async function readManifests(tree: Tree, name: string, parse: (source: string) => unknown, warnings: Warning[]) {
   const manifests = new Map<string, Table>()
@@ -28,9 +34,7 @@ export async function readManifests(tree: Tree, name: string, parse: (source: st
       manifests.set(dir, table(parse(source)))
     } catch (error) {
       manifests.set(dir, {})
-      const why = messageOf(error).split('\n')[0]?.slice(0, 120)
-      const message = `${path} cannot be read (${why}), so what it declares is missing from the plan.`
-      if (!isAside(dir)) warnings.push({ code: 'bad-manifest', message })
+      if (!isAside(dir)) warnings.push(unreadable(path, messageOf(error)))
     }
   }
   return manifests

@@ -74,11 +74,11 @@ export function filesByDir(files: readonly string[], dirs: readonly string[]): M
 
 export const pathFrom = (dir: string, path: string): string => posix.relative(`/${dir}`, `/${path}`) || '.'
 
-/** Those of these JVM modules that have test sources in the usual place. */
+/** Those of these JVM modules that have tests in the usual place. A folder of helpers alone is not enough. */
 export function dirsWithTests(tree: Tree, dirs: readonly string[]): Set<string> {
   const homes = tree.files.flatMap((path) => {
     const found = /^(?:(.*?)\/)??src\/(?:test|(?!android)\w+Test)\/.*\.(?:java|kt|groovy|scala)$/.exec(path)
-    return found ? (found[1] ?? '.') : []
+    return found && /Test|Spec|Suite|Should|IT(?![a-z])/.test(lastName(path)) ? (found[1] ?? '.') : []
   })
   const tested = new Set(homes)
   return new Set(dirs.filter((dir) => tested.has(dir)))

@@ -1,21 +1,16 @@
-import type { Warning } from '../contract/plan'
-import { isInside } from '../core/ownership'
-import { commonDir, joinPath, parentOf, relativeTo } from '../core/plan/globs'
-import { postOrder } from '../core/plan/graph'
-import { distinct } from '../core/plan/lists'
-import { allOf, inDir, pathWord } from '../core/plan/shell-lines'
-import type { Edge, Package } from '../core/plan/types'
-import { shellQuote } from '../core/shell'
-import { type Project, table, texts } from './manifests'
-import { testsByPackage } from './outside-tests'
-import { type PythonManifest, normalName, readPythonManifests } from './python-manifests'
-import { type Tree, filesByDir, isAside, memberTest } from './tree'
-
-/** Packages that share one environment, and one root from which tests run. */
-interface Root {
-  manifest: PythonManifest
-  members: PythonManifest[]
-}
+import type { Warning } from '../../contract/plan'
+import { isInside } from '../../core/ownership'
+import { commonDir, joinPath, parentOf, relativeTo } from '../../core/plan/globs'
+import { postOrder } from '../../core/plan/graph'
+import { distinct } from '../../core/plan/lists'
+import { allOf, inDir, pathWord } from '../../core/plan/shell-lines'
+import type { Edge, Package } from '../../core/plan/types'
+import { shellQuote } from '../../core/shell'
+import { type Project, table, texts } from '../manifests'
+import { testsByPackage } from '../outside-tests'
+import { type Tree, filesByDir, isAside, memberTest } from '../tree'
+import { type Root, environmentOf } from './environment'
+import { type PythonManifest, normalName, readPythonManifests } from './manifests'
 
 const isPythonTest = (path: string): boolean => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path)
 const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py']
@@ -35,32 +30,16 @@ function rootsOf(tree: Tree, manifests: Map<string, PythonManifest>): Root[] {
   const roots = [...workspaces, ...lone.map((manifest) => ({ manifest, members: [manifest] }))]
   const isScripted = ['requirements.txt', 'pyproject.toml', ...PYTEST_FILES].some((path) => tree.has(path))
   if (roots.length > 0 || !isScripted || !tree.files.some((path) => path.endsWith('.py'))) return roots
-  const manifest = { dir: '.', requires: [], paths: new Map(), tool: {}, ...manifests.get('.'), name: 'root' }
+  const manifest = {
+    dir: '.',
+    requires: [],
+    paths: new Map(),
+    sources: [],
+    tool: {},
+    ...manifests.get('.'),
+    name: 'root',
+  }
   return [{ manifest, members: [manifest] }]
-}
-
-/** How to install a root's dependencies, and to start its Python. */
-function environmentOf(tree: Tree, { manifest, members }: Root) {
-  const lockfile = (name: string, regenerate: string) =>
-    tree.has(joinPath(manifest.dir, name))
-      ? [{ path: joinPath(manifest.dir, name), regenerate: inDir(manifest.dir, regenerate) }]
-      : []
-  const uvLock = lockfile('uv.lock', 'uv lock')
-  if (uvLock.length > 0 || table(manifest.tool.uv).workspace !== undefined) {
-    const asked = [manifest, ...members].flatMap(({ requires }) => requires.filter(({ name }) => name === 'pytest'))
-    const isDefault = asked.some(({ via }) => via === null || (via.kind === 'group' && via.name === 'dev'))
-    const extra = isDefault ? undefined : asked[0]?.via
-    const options = [
-      members.length > 1 || !manifest.name ? ' --all-packages' : '',
-      extra ? ` --${extra.kind} ${shellQuote(extra.name)}` : '',
-    ].join('')
-    return { setup: `uv sync${options}`, python: `uv run${options} python`, isolated: true, lockfiles: uvLock }
-  }
-  const poetryLock = lockfile('poetry.lock', 'poetry lock')
-  if (poetryLock.length > 0 || manifest.tool.poetry !== undefined) {
-    return { setup: 'poetry install', python: 'poetry run python', isolated: true, lockfiles: poetryLock }
-  }
-  return { setup: null, python: 'python3', isolated: false, lockfiles: [] }
 }
 
 export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<Project[]> {
@@ -96,12 +75,17 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
     )
   const aboveAll = looseIn('.', everyone)
 
-  /** With no environment of its own, Python would import whichever copy is installed, such as the user's checkout. */
-  function importPath(dirs: readonly string[]): string {
-    const needed = postOrder(dirs, (dir) => edges.get(dir)?.map((edge) => edge.dir) ?? []).toReversed()
-    const folders = needed
+  const neededBy = (dirs: readonly string[]): string[] =>
+    postOrder(dirs, (dir) => edges.get(dir)?.map((edge) => edge.dir) ?? [])
+      .toReversed()
       .filter((dir) => edges.has(dir))
-      .map((dir) => (withSrc.has(joinPath(dir, 'src')) ? joinPath(dir, 'src') : dir))
+
+  /** Python would otherwise import whichever copy is installed: the user's checkout, or the code as set-up found it. */
+  function importPath(dirs: readonly string[]): string {
+    const folders = neededBy(dirs).flatMap((dir) => {
+      const declared = manifests.get(dir)?.sources ?? []
+      return declared.length > 0 ? declared : withSrc.has(joinPath(dir, 'src')) ? joinPath(dir, 'src') : dir
+    })
     return `export PYTHONPATH=${folders.map((dir) => (dir === '.' ? '"$PWD"' : `"$PWD"/${shellQuote(dir)}`)).join(':')} && `
   }
 
@@ -125,11 +109,15 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
   }
 
   const projects = roots.map((root): Project => {
-    const { setup, python, isolated, lockfiles } = environmentOf(tree, root)
+    const own = root.members.map(({ dir }) => dir)
+    const siblings = neededBy(own).flatMap((dir) => (own.includes(dir) ? [] : (manifests.get(dir)?.name ?? [])))
+    const { setup, python, tool, lockfiles } = environmentOf(tree, root, siblings)
+    const isolated = tool !== null
+    const needsPath = !isolated || (tool === 'poetry' && siblings.length > 0)
     const top = isolated ? root.manifest.dir : '.'
     const outside = isolated ? looseIn(top, root.members) : aboveAll
     const run = (member: string, dir: string, words: string): string =>
-      `${isolated ? '' : importPath([member])}${inDir(dir, `${python} -m ${words}`)}`
+      `${needsPath ? importPath([member]) : ''}${inDir(dir, `${python} -m ${words}`)}`
     const suite: (string | null)[] = []
     const packages = root.members.map((member): Package => {
       const { dir, name = dir } = member

@@ -1,8 +1,9 @@
 import { parse as parseToml } from 'smol-toml'
-import type { Warning } from '../contract/plan'
-import { lastName, parentOf } from '../core/plan/globs'
-import { type Table, list, readManifests, table, text, texts } from './manifests'
-import { type Tree, resolveIn } from './tree'
+import type { Warning } from '../../contract/plan'
+import { distinct } from '../../core/plan/lists'
+import { type Table, list, readManifests, table, text, texts } from '../manifests'
+import { type Tree, isAside, resolveIn } from '../tree'
+import { readSetups } from './setuptools'
 
 export interface Requirement {
   name: string
@@ -17,6 +18,8 @@ export interface PythonManifest {
   requires: Requirement[]
   /** Directories that requirements point to, by name. */
   paths: Map<string, string>
+  /** The folders that it says its modules are in. */
+  sources: string[]
   tool: Table
 }
 
@@ -26,6 +29,18 @@ export const normalName = (requirement: string): string =>
 
 const requirements = (written: unknown, via: Requirement['via']): Requirement[] =>
   texts(written).map((requirement) => ({ name: normalName(requirement), via }))
+
+function sourcesOf(dir: string, tool: Table): string[] {
+  const setuptools = table(tool.setuptools)
+  const folders = [
+    ...list(table(tool.poetry).packages).map((entry) => text(table(entry).from) ?? '.'),
+    ...texts(table(setuptools, 'package-dir')['']),
+    ...texts(table(setuptools, 'packages', 'find').where),
+    ...texts(table(tool, 'hatch', 'build', 'targets', 'wheel').packages).map((path) => `${path}/..`),
+    ...texts(table(tool, 'uv', 'build-backend')['module-root']),
+  ]
+  return distinct(folders.map((folder) => resolveIn(dir, folder)))
+}
 
 function fromPyproject(dir: string, manifest: Table): PythonManifest {
   const project = table(manifest.project)
@@ -46,6 +61,7 @@ function fromPyproject(dir: string, manifest: Table): PythonManifest {
     dir,
     name: text(project.name) ?? text(poetry.name),
     tool,
+    sources: sourcesOf(dir, tool),
     requires: [
       ...requirements(project.dependencies, null),
       // Hatch computes these at build time, and this is where they are written.
@@ -56,9 +72,10 @@ function fromPyproject(dir: string, manifest: Table): PythonManifest {
       ...named('extra', project['optional-dependencies']),
       ...named('group', manifest['dependency-groups']),
       ...named('group', { dev: table(tool.uv)['dev-dependencies'] }),
+      ...named('extra', poetry.extras),
       ...poetrySets.flatMap(({ via, entries }) =>
         Object.entries(entries).flatMap(([name, source]) =>
-          requirements(name, table(source).optional === true ? { kind: 'extra', name } : via),
+          table(source).optional === true ? [] : requirements(name, via),
         ),
       ),
     ],
@@ -72,35 +89,22 @@ function fromPyproject(dir: string, manifest: Table): PythonManifest {
   }
 }
 
-/** setup.py is a program, so only what it spells out as plain strings is seen. */
-function fromSetup(path: string, source: string): PythonManifest | null {
-  const dir = parentOf(path)
-  const isScript = path.endsWith('.py')
-  const name = (isScript ? /\bname\s*=\s*['"]([\w.-]+)['"]/ : /^name[ \t]*=[ \t]*([\w.-]+)/m).exec(source)?.[1]
-  if (isScript ? !/\b(setuptools|distutils)\b/.test(source) : !name) return null
-  const written = isScript
-    ? /install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)\]/
-        .exec(source)?.[1]
-        ?.match(/(?<=(?:^|[,\n])\s*['"])[\w.-]+/g)
-    : /^install_requires[ \t]*=(.*(?:\n[ \t]+.*)*)/m.exec(source)?.[1]?.split('\n')
-  return {
-    dir,
-    name: name ?? (dir === '.' ? 'root' : lastName(dir)),
-    requires: requirements(written ?? [], null),
-    paths: new Map(),
-    tool: {},
-  }
-}
-
 export async function readPythonManifests(tree: Tree, warnings: Warning[]): Promise<Map<string, PythonManifest>> {
   const [pyprojects, setups] = await Promise.all([
     readManifests(tree, 'pyproject.toml', (source) => parseToml(source), warnings),
-    tree.read(tree.named('setup.cfg', 'setup.py')),
+    readSetups(tree, warnings),
   ])
   const manifests = new Map([...pyprojects].map(([dir, manifest]) => [dir, fromPyproject(dir, manifest)]))
-  for (const [path, source] of setups) {
-    const [older, newer] = [fromSetup(path, source), manifests.get(parentOf(path))]
-    if (older && !newer?.name) manifests.set(older.dir, { ...older, tool: newer?.tool ?? {} })
+  for (const { dir, name, requires, extras } of setups) {
+    const newer = manifests.get(dir) ?? fromPyproject(dir, {})
+    const optional = [...extras].flatMap(([extra, set]) => requirements(set, { kind: 'extra', name: extra }))
+    const all = [...newer.requires, ...requirements(requires, null), ...optional]
+    manifests.set(dir, { ...newer, name: newer.name ?? name, requires: all })
+  }
+  const packages = [...manifests.values()].filter(({ dir, name }) => name && !isAside(dir))
+  for (const { dir } of setups.filter((setup) => setup.computed && !isAside(setup.dir) && packages.length > 1)) {
+    const message = `The package in ${dir === '.' ? 'the root' : dir} computes its \`install_requires\`, so the plan may miss what it depends on. Give its slice \`after\` under \`slices\`.`
+    warnings.push({ code: 'bad-manifest', message })
   }
   return manifests
 }
