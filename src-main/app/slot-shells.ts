@@ -1,6 +1,7 @@
 import { messageOf } from '../contract/problem'
 import { logFile } from '../engine/store'
 import type { Run } from '../engine/types'
+import { slotEnv } from '../slots/environment'
 import type { Env } from '../system/paths'
 import { openScreen } from '../terminal/screen'
 import type { Program, Screen } from '../terminal/types'
@@ -44,7 +45,7 @@ export function createShells(session: Session): (pane: string) => Promise<Screen
 
   return async (pane) => {
     const run = session.run()
-    const { env } = session.repo()
+    const env = slotEnv(session.repo().env, run.plan())
     const shell = [...shells].find((each) => each.run === run && each.pane === pane) ?? {
       run,
       pane,

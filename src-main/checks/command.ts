@@ -72,7 +72,7 @@ export async function runCommand(request: CommandRequest): Promise<CommandResult
   signal.throwIfAborted()
   const startedAt = performance.now()
   const marker = `${request.marker}${randomUUID()}/`
-  const collector = collectOutput(request.cwd)
+  const collector = collectOutput(request.command, request.cwd)
   const child = start(request, marker)
   child.stdout?.on('data', (bytes: Buffer) => {
     collector.add(bytes)

@@ -3,7 +3,7 @@ import type { CommandResult } from './command'
 
 /** The line on which a runner or compiler starts to explain a failure. */
 export const FAILURE_START =
-  /^\s*(?:not ok \d+ (?!.* # TODO)|✖ |● (?!Console)|FAIL {2}\S|--- FAIL: |_{3,} .+ _{3,}$|---- .+ stdout ----|\d+ failing$|(?:FAIL|ERROR): \w+ \(|error(?:\[E\d+\])?: |panic: |\[ERROR\] )|\berror TS\d+|^\S+\.go:\d+:\d+: /
+  /^\s*(?:not ok \d+ (?!.* # TODO)|✖ |● (?!Console)|FAIL {2}\S|--- FAIL: |_{3,} .+ _{3,}$|---- .+ stdout ----|\d+ failing$|(?:FAIL|ERROR): \w+ \(|error(?:\[E\d+\])?: |panic: |\[ERROR\] )|\berror TS\d+|^\S+\.go:\d+:\d+: |^\S.* > .+ FAILED$|^\S+\.java:\d+: error: |^e: \S+\.kt:/
 /** Less sure, since passing tests print such lines too. */
 const ERROR_LINE = /^[#\s]*\w*(?:Error|Exception)\b.*: |\berror\b|✖|\bnot found$/i
 const NOISE =

@@ -17,9 +17,9 @@ interface OutputCollector {
  * Reads every line for the test report, and keeps the start, the first failure and the end.
  * Paths become relative to `cwd`, so that a failure reads the same in every slot.
  */
-export function collectOutput(cwd: string): OutputCollector {
+export function collectOutput(command: string, cwd: string): OutputCollector {
   const decoder = new StringDecoder()
-  const reader = testReportReader()
+  const reader = testReportReader(command)
   const kept: string[] = []
   let room = HEAD
   let failureSeen = false

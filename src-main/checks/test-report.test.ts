@@ -39,6 +39,24 @@ test('the count is unknown for an unknown runner, and for go without -v', () => 
   expect(readTestReport(OUTPUT['go-quiet.fail'])).toEqual({ tests: null, failures: ['TestRounds'] })
 })
 
+test('Gradle gives no count, but names its failures and says when it had nothing to run', () => {
+  expect(readTestReport(OUTPUT['gradle.pass'])).toEqual({ tests: null, failures: [] })
+  expect(readTestReport(OUTPUT['gradle.fail'])).toEqual({ tests: null, failures: ['AppTest > three'] })
+  for (const empty of ['none', 'helpers']) expect(readTestReport(OUTPUT[`gradle.${empty}`]).tests).toBe(0)
+  for (const other of ['pass', 'broken'])
+    expect(readTestReport(OUTPUT['gradle.none'] + OUTPUT[`gradle.${other}`]).tests).toBeNull()
+})
+
+test('a Maven module gets no credit for the tests of the modules that it depends on', () => {
+  const upstream = OUTPUT['maven.upstream']
+  const one = 'mvn -B -pl app -am test'
+  expect(readTestReport(upstream, one).tests).toBe(0)
+  expect(readTestReport(upstream.replace('Running CoreTest', '$&\nError: as expected'), one).tests).toBe(0)
+  expect(readTestReport(OUTPUT['maven.pass'] + upstream, `./mvnw -B -pl sum -am test && ${one}`).tests).toBe(3)
+  for (const all of ['mvn -B test', 'mvn -pl core,app -am test', 'mvn -pl core -amd test'])
+    expect(readTestReport(upstream, all).tests).toBe(1)
+})
+
 test('counts add up across packages, through prefixes, colours and CRLF', () => {
   const prefixed = (runner: string, prefix: string) =>
     OUTPUT[`${runner}.pass`].replace(/^(?=.)/gm, `\x1b[36m${prefix}\x1b[0m`)

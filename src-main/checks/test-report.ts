@@ -19,6 +19,10 @@ const FOUND_NONE =
 const CRASH =
   /^\s*(?:\w*Error\b(?!: No test files found)|error(?:\[E\d+\])?: |FAIL\b|panic: |Traceback \(most|Segmentation fault|Killed$|Aborted\b|FATAL ERROR)|\berror TS\d+|COMPILATION ERROR|\bnot found$/
 
+/** Maven then tests what the module depends on first, and those tests say nothing about the module. */
+const ONE_MAVEN_MODULE = /\bmvnw? [^&;|]*-pl [^,&;|]+ -am(?!\S)/
+const GRADLE_TEST_TASK = /:(?:test|allTests|\w+Test)$/
+
 const PYTEST_SUMMARY = /^(?:=+ )?(\d+ [a-z]+(?: [a-z]+)?(?:, \d+ [a-z]+(?: [a-z]+)?)*) in [\d.]+(?:s| seconds)\b/
 
 function sumOf(summary: string, words: string): number {
@@ -27,13 +31,16 @@ function sumOf(summary: string, words: string): number {
 }
 
 /** Reads output a line at a time, so that the counts are right however much of it is kept. */
-export function testReportReader(): { read(line: string): void; report(): TestReport } {
+export function testReportReader(command: string): { read(line: string): void; report(): TestReport } {
   let tests: number | null = null
   let crashed = false
   let previous = ''
   const failures = new Map<string, number>()
   const go = { verbose: false, uncounted: false }
   const mocha = { listing: false, title: null as string[] | null }
+  const maven = { onlyLast: ONE_MAVEN_MODULE.test(command), start: null as [number | null, boolean] | null }
+  // Gradle prints no count of the tests that pass.
+  const gradle = { uncounted: new Set<string>(), blamed: '' }
   let jestFile = ''
   let unittestRan = 0
 
@@ -46,6 +53,11 @@ export function testReportReader(): { read(line: string): void; report(): TestRe
   const goResult = (outcome: string, name: string): void => {
     if (go.verbose) count(outcome === 'PASS' || outcome === 'FAIL' ? 1 : 0)
     if (outcome === 'FAIL') fail(name)
+  }
+  const gradleTask = (task: string, outcome: string): void => {
+    const isTest = GRADLE_TEST_TASK.test(task)
+    if (isTest && (outcome === 'NO-SOURCE' || outcome === 'SKIPPED')) count(0)
+    else if (isTest || outcome === 'FAILED') gradle.uncounted.add(task)
   }
 
   const rules: [RegExp, (...groups: string[]) => void][] = [
@@ -108,6 +120,13 @@ export function testReportReader(): { read(line: string): void; report(): TestRe
       (ran, skipped) => count(Number(ran) - Number(skipped)),
     ],
     [/^(?:\[ERROR\] )?(?!Tests run:)(\S.*?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$/, (name) => fail(name)],
+    [/^\[INFO\] -+< \S+ >-+$/, () => maven.onlyLast && ([tests, crashed] = maven.start ??= [tests, crashed])],
+    [/^\[INFO\] BUILD (?:SUCCESS|FAILURE)$/, () => (maven.start = null)],
+    // Gradle
+    [/^> Task (\S+) ?([A-Z-]*)$/, gradleTask],
+    [/^(\S.* > .+) FAILED$/, (name) => fail(name)],
+    [/^Execution failed for task '([^']+)'/, (task) => (gradle.blamed = task)],
+    [/^> .*test task did not discover any tests/, () => gradle.uncounted.delete(gradle.blamed) && count(0)],
   ]
 
   /** Mocha spreads a failed test's title over several lines, and ends it with a colon. */
@@ -150,14 +169,14 @@ export function testReportReader(): { read(line: string): void; report(): TestRe
       const names = [...failures].flatMap(([name, times]) =>
         Array.from({ length: times }, (_, index) => (index === 0 ? name : `${name} (${index + 1})`)),
       )
-      const unknown = tests === 0 && (crashed || go.uncounted || names.length > 0)
+      const unknown = tests === 0 && (crashed || go.uncounted || gradle.uncounted.size > 0 || names.length > 0)
       return { tests: unknown ? null : tests, failures: names }
     },
   }
 }
 
-export function readTestReport(output: string): TestReport {
-  const reader = testReportReader()
+export function readTestReport(output: string, command = ''): TestReport {
+  const reader = testReportReader(command)
   for (const line of plainText(output).split('\n')) reader.read(line)
   return reader.report()
 }

@@ -8,6 +8,7 @@ import type { Plan } from '../contract/plan'
 import type { Target } from '../core/run/targets'
 import type { Repo } from '../git/repository'
 import { type SlotSite, createSlot, removeSlot } from '../slots/create'
+import { slotEnv } from '../slots/environment'
 import { type Furnishing, copyIndex, detachHead, fillSlot, readUserExcludes } from '../slots/fill'
 import { install, manifestsKey } from '../slots/install'
 import { type Pool, createPool } from '../slots/pool'
@@ -47,6 +48,7 @@ export type Workshop = Awaited<ReturnType<typeof openWorkshop>>
 export async function openWorkshop(options: WorkshopOptions) {
   const { repo, runId, runDir, plan } = options
   const { settings, base } = plan()
+  const env = slotEnv(repo.env, plan())
   const scratch = join(runDir, 'private')
   mkdirSync(scratch, { recursive: true, mode: 0o700 })
   const furnishing: Furnishing = {
@@ -83,7 +85,7 @@ export async function openWorkshop(options: WorkshopOptions) {
 
   function variables(subject: Subject, port: number): Env {
     const own = { SHEAF_SLICE: subject.slice ?? '', SHEAF_DIR: subject.dir, SHEAF_PORT: String(port) }
-    return { ...repo.env, ...NO_HOOK_INSTALL, ...own }
+    return { ...env, ...NO_HOOK_INSTALL, ...own }
   }
 
   /** Runs a command at a slot's root, and gives its result as a check. */
@@ -100,9 +102,9 @@ export async function openWorkshop(options: WorkshopOptions) {
   ): Promise<CheckResult> {
     const { name, command, cwd, subject, timeoutMs = settings.checkTimeoutMs } = step
     const { port, release } = await leasePorts()
-    const env = step.env?.(variables(subject, port)) ?? variables(subject, port)
+    const given = step.env?.(variables(subject, port)) ?? variables(subject, port)
     print?.(`\n\x1b[2m${name} $\x1b[0m ${command}\n`)
-    const request = { command, cwd, env, marker: `${runMarker(runId)}command/`, timeoutMs, signal }
+    const request = { command, cwd, env: given, marker: `${runMarker(runId)}command/`, timeoutMs, signal }
     const result = await runCommand({ ...request, onOutput: (bytes) => print?.(bytes) }).finally(release)
     const { tests, failures } = result.report
     const counts = name === 'verify' || name === 'suite'
@@ -139,9 +141,9 @@ export async function openWorkshop(options: WorkshopOptions) {
     if (stale) Object.assign(slot, { installed: null, products: [] })
     await fillSlot(slot, commit, furnishing)
     if (!stale) return null
-    const withHooks = ({ HUSKY: _husky, SKIP_INSTALL_SIMPLE_GIT_HOOKS: _skip, ...env }: Env): Env => ({
-      ...repo.env,
+    const withHooks = ({ HUSKY: _husky, SKIP_INSTALL_SIMPLE_GIT_HOOKS: _skip, ...rest }: Env): Env => ({
       ...env,
+      ...rest,
     })
     const runSetup = () => run({ name: 'setup', command: setup, cwd: slot.dir, subject, env: withHooks }, watching)
     const failed = await inLine(installs, watching.signal, () =>
@@ -171,6 +173,7 @@ export async function openWorkshop(options: WorkshopOptions) {
 
   return {
     repo,
+    env,
     scratch,
     furnishing,
     exclusively: site.exclusively,

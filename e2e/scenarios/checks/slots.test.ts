@@ -35,6 +35,21 @@ test('what an agent or an earlier check leaves in ignored folders cannot make a 
   expect((await batch.run()).verdicts).toEqual({ patches: 'failed', stale: 'failed' })
 })
 
+test.each([
+  ['poetry', '/true'],
+  ['other', 'mine/'],
+])("with %s for set-up, the person's active Python environment is seen as %s", async (tool, seen) => {
+  const tell = 'echo "$VIRTUAL_ENV/$POETRY_VIRTUALENVS_IN_PROJECT" >>"$NOTES/seen"'
+  const batch = testedBatch({
+    packages: independent('a'),
+    spec: { setup: `: ${tool} install; ${tell}`, verify: `${tell}; ${QUICK_TEST}` },
+    agent: `convert; ${tell}`,
+  })
+  batch.sandbox.env.VIRTUAL_ENV = 'mine'
+  expect((await batch.run()).states).toEqual({ a: 'landed' })
+  expect(new Set(batch.note('seen').trim().split('\n'))).toEqual(new Set([seen]))
+})
+
 test.each(['worktree', 'clone', 'shared'])('placement: %s credits each slice with its own work', async (placement) => {
   const batch = testedBatch({
     packages: { good: [], bad: [], later: ['good'] },

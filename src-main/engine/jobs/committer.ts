@@ -41,7 +41,7 @@ export function createCommitter(engine: Engine) {
     writeFileSync(message, request.message.endsWith('\n') ? request.message : `${request.message}\n`)
     const subject = sliceTarget(engine.state().plan, request.slice)
     const own = ({ SHEAF_SLICE = '', SHEAF_DIR = '', SHEAF_PORT = '' }: Env): Env => ({
-      ...repo.env,
+      ...workshop.env,
       SHEAF_SLICE,
       SHEAF_DIR,
       SHEAF_PORT,
