@@ -26,7 +26,7 @@ function parseConfig(source: string): Map<string, Map<string, string[]>> {
     const delimiter = text.search(/[=:]/)
     if (text === '' || text.startsWith('#') || text.startsWith(';')) continue
     if (/^\s/.test(line)) lines.push(text)
-    else if (text.startsWith('[')) sections.set(text.slice(1, text.indexOf(']')), (keys = new Map()))
+    else if (text.startsWith('[')) sections.set(text.slice(1, text.indexOf(']')), (keys = new Map<string, string[]>()))
     else if (delimiter > 0) {
       lines = [text.slice(delimiter + 1).trim()].filter(Boolean)
       keys.set(text.slice(0, delimiter).trim().toLowerCase().replaceAll('-', '_'), lines)
