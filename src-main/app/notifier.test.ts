@@ -48,6 +48,13 @@ test('a burst is one notification, and its click goes to a slice that needs a pe
   expect(shown[0].body).toMatch(/^auth needs you: asks to run a command\n.*and 17 more$/s)
 })
 
+test('news of a landing gives way to the next notification, and a call for help does not', () => {
+  const { shown, settle } = watch()
+  const slices = [asks('auth'), ...['a', 'b', 'c'].map((id) => sliceView(id, 'landed'))]
+  for (const count of [2, 3, 4]) settle(slices.slice(0, count), { land: 'auto' })
+  expect(shown.map(({ slice, open }) => `${slice} ${open}`)).toEqual(['auth true', 'b false', 'c true'])
+})
+
 test('nothing is told about the pane in view, about what was so at opening, or about what has passed already', () => {
   const { shown, see, settle } = watch([sliceView('old', 'ready')], (slice) => slice === 'auth')
   see([sliceView('old', 'ready'), asks('auth'), asks('brief')])

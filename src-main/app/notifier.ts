@@ -13,6 +13,13 @@ interface NotifierOptions {
   show(message: Pick<Alert, 'slice' | 'title' | 'body'>): () => void
 }
 
+interface Notice {
+  alerts: Alert[]
+  takeBack(): void
+}
+
+const isOnlyProgress = (alerts: Alert[]): boolean => alerts.every((alert) => alert.kind === 'landed')
+
 export interface Notifier {
   update(run: RunView): void
   stop(): void
@@ -22,9 +29,15 @@ export interface Notifier {
 export function createNotifier(first: RunView, { isInView, show }: NotifierOptions): Notifier {
   let known = new Set(alertsOf(first).map((alert) => alert.key))
   let pending: Alert[] = []
-  let shown: { keys: string[]; takeBack(): void }[] = []
+  let shown: Notice[] = []
   let timer: NodeJS.Timeout | undefined
   let quietUntil = 0
+
+  function withdraw(isOver: (alerts: Alert[]) => boolean): void {
+    const over = shown.filter(({ alerts }) => isOver(alerts))
+    shown = shown.filter((notice) => !over.includes(notice))
+    for (const notice of over) notice.takeBack()
+  }
 
   function tell(): void {
     const news = pending.filter((alert) => !isInView(alert.slice))
@@ -33,7 +46,9 @@ export function createNotifier(first: RunView, { isInView, show }: NotifierOptio
     timer = undefined
     if (!message) return
     quietUntil = Date.now() + GAP_MS
-    shown.push({ keys: news.map((alert) => alert.key), takeBack: show(message) })
+    // Landing is for good, so its notifications would pile up by the hundred.
+    withdraw((alerts) => isOnlyProgress(alerts.filter(({ key }) => known.has(key))))
+    shown.push({ alerts: news, takeBack: show(message) })
   }
 
   return {
@@ -42,9 +57,7 @@ export function createNotifier(first: RunView, { isInView, show }: NotifierOptio
       const fresh = alerts.filter((alert) => !known.has(alert.key) && !isInView(alert.slice))
       known = new Set(alerts.map((alert) => alert.key))
       pending = [...pending.filter((alert) => known.has(alert.key)), ...fresh]
-      const dealtWith = shown.filter(({ keys }) => !keys.some((key) => known.has(key)))
-      shown = shown.filter((notice) => !dealtWith.includes(notice))
-      for (const notice of dealtWith) notice.takeBack()
+      withdraw((told) => !told.some(({ key }) => known.has(key)))
       if (pending.length > 0) timer ??= setTimeout(tell, Math.max(BURST_MS, quietUntil - Date.now()))
     },
     stop: () => clearTimeout(timer),
