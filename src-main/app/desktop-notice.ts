@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process'
 import { stripVTControlCharacters } from 'node:util'
-import { Notification } from 'electron'
+import { type NativeImage, Notification, nativeImage } from 'electron'
 import { resourcePath } from '../system/paths'
 
 const APPLESCRIPT = 'on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run'
-const KEPT = 50
 
 // A notification that is collected as garbage no longer reports its click.
-const shown: Notification[] = []
+const shown = new Set<Notification>()
+// Given a path, each notification would decode a bitmap of its own.
+let icon: NativeImage | undefined
 
 function plain(text: string, limit: number): string {
   const clean = stripVTControlCharacters(text).replace(/[^\P{Cc}\n]/gu, ' ')
@@ -22,13 +23,15 @@ const escapeMarkup = (text: string): string =>
 export function showNotice(text: { title: string; body: string }, onClick: () => void): () => void {
   const [title, body] = [plain(text.title, 120), plain(text.body, 400)]
   const mac = process.platform === 'darwin'
-  const notice = new Notification(
-    mac ? { title, body } : { title, body: escapeMarkup(body), icon: resourcePath('icons', 'window.png') },
-  )
+  icon ??= nativeImage.createFromPath(resourcePath('icons', 'window.png'))
+  const notice = new Notification(mac ? { title, body } : { title, body: escapeMarkup(body), icon })
   notice.on('click', onClick)
   // macOS refuses the notifications of an unsigned app.
   if (mac) notice.on('failed', () => execFile('osascript', ['-e', APPLESCRIPT, '--', title, body], () => undefined))
   notice.show()
-  if (shown.push(notice) > KEPT) shown.shift()
-  return () => notice.close()
+  shown.add(notice)
+  return () => {
+    shown.delete(notice)
+    notice.close()
+  }
 }

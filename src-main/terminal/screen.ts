@@ -49,7 +49,7 @@ export function openScreen(logFile: string): Screen {
   const holds = new Set<unknown>()
   let size = FIRST_SIZE
   let running: Running | null = null
-  let vacant: Promise<unknown> = Promise.resolve()
+  let vacant: Promise<void> = Promise.resolve()
   let withheld: Buffer = Buffer.alloc(0)
   let bytesSinceResize = Infinity
   let untouched = true
@@ -197,7 +197,8 @@ export function openScreen(logFile: string): Screen {
     },
     run(options) {
       const program = vacant.then(() => start(options))
-      vacant = program.then(({ exited }) => exited).catch(() => undefined)
+      // Without the exit's value, whose text would live as long as the screen.
+      vacant = program.then(async ({ exited }) => void (await exited)).catch(() => undefined)
       return program
     },
     async text() {

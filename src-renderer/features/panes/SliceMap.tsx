@@ -4,15 +4,18 @@ import { focusPane, selectSlice } from '../../store/navigation'
 import { Mark } from '../../ui/Mark'
 import { GROUPS, statusOf } from './status'
 
-const Cell = memo(function Cell({ slice, selected }: { slice: SliceView; selected: boolean }): ReactNode {
+const Cell = memo(function Cell(props: { slice: SliceView; selected: boolean; dense: boolean }): ReactNode {
+  const { slice, selected, dense } = props
   const { tone, label } = statusOf(slice)
+  // When there are many, a plain square is enough for the commonest state.
+  const plain = tone === 'dim' || (dense && tone === 'ok')
   const select = (): void => {
     selectSlice(slice.id)
     focusPane()
   }
   return (
     <i className={`${tone} ${selected ? 'on' : ''}`} title={`${slice.id}: ${label}`} onClick={select}>
-      {tone !== 'dim' && <Mark tone={tone} />}
+      {!plain && <Mark tone={tone} />}
     </i>
   )
 })
@@ -28,7 +31,7 @@ export const SliceMap = memo(function SliceMap(props: { slices: SliceView[]; sel
   return (
     <div className={`map ${density}`} role="img" aria-label={`Map of the slices. ${summary.join(', ')}`}>
       {slices.map((slice) => (
-        <Cell key={slice.id} slice={slice} selected={slice.id === selected} />
+        <Cell key={slice.id} slice={slice} selected={slice.id === selected} dense={density !== ''} />
       ))}
     </div>
   )
