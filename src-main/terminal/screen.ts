@@ -198,7 +198,7 @@ export function openScreen(logFile: string): Screen {
     run(options) {
       const program = vacant.then(() => start(options))
       // Without the exit's value, whose text would live as long as the screen.
-      vacant = program.then(async ({ exited }) => void (await exited)).catch(() => undefined)
+      vacant = program.then(({ exited }) => exited.then(() => undefined)).catch(() => undefined)
       return program
     },
     async text() {
