@@ -39,7 +39,15 @@ export function processTree(root: number, belongs = (_pid: number) => true) {
 /** Electron's own processes, without agents, git or checks. */
 export const ownProcesses = (root: number) => processTree(root, (pid) => programOf(pid) === programOf(root))
 
-export const pssOf = (pids: number[]) => sum(pids.map((pid) => megabytes(read(pid, 'smaps_rollup'), 'Pss')))
+const rollup = (field: string) => (pids: number[]) =>
+  sum(pids.map((pid) => megabytes(read(pid, 'smaps_rollup'), field)))
+
+export const pssOf = rollup('Pss')
+
+/** The part of PSS that is mapped from files, such as the program's code. */
+export const filePssOf = rollup('Pss_File')
+
+export const swapOf = rollup('SwapPss')
 
 export const peakRssOf = (pid: number) => megabytes(read(pid, 'status'), 'VmHWM')
 

@@ -4,7 +4,7 @@ import { sheaf } from '../../support/cli'
 import { writeFiles } from '../../support/sandbox'
 import { CHATTER_SWITCH, chattyAgent, inSandbox, monorepo, writeSpec } from '../batch'
 import type { Figure, Options } from '../figures'
-import { descriptorsOf, ownProcesses, processTree, pssOf } from '../processes'
+import { descriptorsOf, filePssOf, ownProcesses, processTree, pssOf, swapOf } from '../processes'
 import { approve, withApp } from '../window'
 
 const AGENTS = 32
@@ -27,12 +27,19 @@ export function soak({ soakMinutes }: Options): Promise<Figure[]> {
     writeFiles(sandbox.dir, { [CHATTER_SWITCH]: '' })
     return withApp(sandbox, repo, async ({ page, pid }) => {
       const startedAt = await approve(page)
+      let mostMapped = 0
+      // The kernel drops and swaps pages when it likes, which would hide growth, so those still count.
+      const memoryOf = (pids: number[]) => {
+        const mapped = filePssOf(pids)
+        mostMapped = Math.max(mostMapped, mapped)
+        return pssOf(pids) - mapped + mostMapped + swapOf(pids)
+      }
       const lookAround = async (end: number) => {
         const looks = { memory: [] as number[], descriptors: [] as number[], processes: [] as number[] }
         for (let left = SAMPLES - 1; left >= 0; left--) {
           await sleep(Math.max(0, startedAt + end - (left * length) / 30 / SAMPLES - Date.now()))
           const own = ownProcesses(pid)
-          looks.memory.push(pssOf(own))
+          looks.memory.push(memoryOf(own))
           looks.descriptors.push(descriptorsOf(own))
           looks.processes.push(processTree(pid).length)
         }
