@@ -10,6 +10,7 @@ import { attempt } from '../store/problems'
 import { THEMES } from './themes'
 
 const SCROLLBACK_LINES = 10_000
+const COLOUR_COMMANDS = [4, 10, 11, 12]
 const FONT = "'JetBrains Mono Variable', ui-monospace, monospace"
 
 export interface Xterm {
@@ -47,6 +48,8 @@ export function openXterm(box: HTMLElement, tile: boolean): Xterm {
   const search = new SearchAddon()
   for (const addon of [fitter, search, new Unicode11Addon(), new WebLinksAddon(openLink)]) terminal.loadAddon(addon)
   terminal.unicode.activeVersion = '11'
+  // A reset leaves changed colours as they are, so one agent's would pass to the next pane that is shown here.
+  for (const code of COLOUR_COMMANDS) terminal.parser.registerOscHandler(code, () => true)
   terminal.open(box)
 
   const copy = (): void => {

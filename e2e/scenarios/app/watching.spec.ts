@@ -203,3 +203,42 @@ test('a long history is all there after a switch, with what is typed meanwhile a
   await page.getByLabel('Find in the terminal').fill('b line 2999 of')
   await expect(page.locator('.find output')).toHaveText('1 of 1')
 })
+
+test("a tile that is handed on brings nothing of its last slice's text, colours or buttons", async ({
+  sandbox,
+  launch,
+}) => {
+  const script = `[ "$SHEAF_SLICE" = b ] && printf '\\033]10;#c00000\\007'
+echo "I am $SHEAF_SLICE"; exec cat`
+  const app = await launch({ open: batchRepo(sandbox, ['a', 'b', 'c'], script) })
+  const { page } = app
+  const showOnly = async (slice: string) => {
+    await press(page, 'L')
+    await page.keyboard.press('ControlOrMeta+a')
+    await page.keyboard.insertText(`packages/${slice}`)
+    await expect(page.locator('.xterm-rows')).toContainText([`I am ${slice}`])
+    await expect(page.locator('.xterm-rows')).toHaveCount(1)
+  }
+  const colourOf = (slice: string) =>
+    terminal(page, slice)
+      .getByText('I am')
+      .evaluate((text) => getComputedStyle(text).color)
+  await approve(app)
+  await expect(page.locator('.xterm-rows')).toContainText(['I am a', 'I am b', 'I am c'])
+  const plain = await colourOf('a')
+  await showOnly('b')
+  const tile = await terminal(page, 'b').elementHandle()
+  const button = await pane(page, 'b').getByLabel('Open b alone').elementHandle()
+
+  await showOnly('c')
+  expect(await tile.textContent()).toContain('I am c')
+  expect(await tile.textContent()).not.toContain('I am b')
+  expect(await colourOf('c')).toBe(plain)
+  expect(await button.evaluate(({ isConnected }) => isConnected)).toBe(false)
+  await page.keyboard.press('Escape')
+  await expectTypingIn(page, 'c')
+  await page.keyboard.type('typed')
+  await expect(terminal(page, 'c')).toContainText('typed')
+  await expect(terminal(page, 'b')).toContainText('I am b')
+  await expect(terminal(page, 'b')).not.toContainText('typed')
+})

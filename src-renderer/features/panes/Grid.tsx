@@ -5,6 +5,7 @@ import { IconCommand } from '../../commands/CommandButton'
 import { useCommand } from '../../commands/registry'
 import { focusPane, openPane, selectSlice, useNavigation } from '../../store/navigation'
 import { Button } from '../../ui/Button'
+import { type Seats, seat } from './order'
 import { PaneActions, PaneFacts, PaneTerminal, PaneTitle } from './PaneParts'
 import { candidateOf } from './status'
 import { useHeld } from './use-held'
@@ -30,7 +31,8 @@ const Tile = memo(function Tile({ slice, selected }: { slice: SliceView; selecte
         focusPane()
       }}
     >
-      <div className="bar" onDoubleClick={open}>
+      {/* The keys keep a button that is focused or half clicked from passing to the tile's next slice. */}
+      <div key={`title ${slice.id}`} className="bar" onDoubleClick={open}>
         <PaneTitle slice={slice} candidate={candidate} />
         <Button
           kind="quiet"
@@ -43,7 +45,7 @@ const Tile = memo(function Tile({ slice, selected }: { slice: SliceView; selecte
         </Button>
       </div>
       <PaneTerminal slice={slice} candidate={candidate} tile active={selected} />
-      <div className="bar">
+      <div key={`actions ${slice.id}`} className="bar">
         <PaneFacts slice={slice} candidate={candidate} />
         <span className="grow" />
         <PaneActions slice={slice} selected={selected} tile />
@@ -90,6 +92,13 @@ export function Grid({ order: current, byId, selected }: Props): ReactNode {
   useCommand('pane.page-previous', () => turn(-1), onePage)
 
   const slices = order.slice(page * perPage, (page + 1) * perPage).flatMap((id) => byId.get(id) ?? [])
+  // A newcomer takes over a tile, because making an xterm for every slice fragments the page's memory.
+  const [seated, setSeated] = useState<Seats>(new Map())
+  const seats = seat(
+    slices.map(({ id }) => id),
+    seated,
+  )
+  if (seats !== seated) setSeated(seats)
   // A small run spreads over the space that it has.
   const usedRows = Math.max(1, Math.min(rows, Math.ceil(order.length / (columns || 1))))
   const usedColumns = Math.max(1, Math.min(columns, Math.ceil(order.length / usedRows)))
@@ -98,7 +107,7 @@ export function Grid({ order: current, byId, selected }: Props): ReactNode {
     <div ref={box} className="stage" {...holding}>
       <div className="grid" style={{ gridTemplate }}>
         {slices.map((slice) => (
-          <Tile key={slice.id} slice={slice} selected={slice.id === selected} />
+          <Tile key={seats.get(slice.id)} slice={slice} selected={slice.id === selected} />
         ))}
       </div>
       {pages > 1 && (

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { sliceView } from '../../../e2e/support/views'
-import { filterSlices, gridOrder, listRows, slicesOf } from './order'
+import { filterSlices, gridOrder, listRows, seat, slicesOf } from './order'
 import { statusOf } from './status'
 
 const slices = [
@@ -40,6 +40,21 @@ test('the grid holds each slice exactly once and comes to rest, whatever came be
       const { live, rest } = gridOrder(now, before, selected)
       expect([...live, ...rest].sort()).toEqual(ids.slice(0, drawn.length))
       expect(gridOrder(now, live, selected).live).toEqual(live)
+    }),
+  )
+})
+
+test('a slice keeps its seat while it is shown, and none is added while one is free', () => {
+  const page = fc.shuffledSubarray('abcdefgh'.split(''))
+  fc.assert(
+    fc.property(page, page, page, (first, second, shown) => {
+      const before = seat(second, seat(first, new Map()))
+      const seats = seat(shown, before)
+      expect([...seats.keys()].sort()).toEqual([...shown].sort())
+      expect(new Set(seats.values()).size).toBe(shown.length)
+      expect(new Set([...before.values(), ...seats.values()]).size).toBe(Math.max(second.length, shown.length))
+      for (const id of second.filter((each) => shown.includes(each))) expect(seats.get(id)).toBe(before.get(id))
+      expect(seat(shown, seats)).toBe(seats)
     }),
   )
 })

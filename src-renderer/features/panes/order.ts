@@ -53,6 +53,16 @@ export function gridOrder(slices: readonly SliceView[], before: readonly string[
   return { live, rest: rest.map(({ id }) => id) }
 }
 
+export type Seats = ReadonlyMap<string, number>
+
+/** Each of `shown` keeps its seat, and a newcomer takes one that was just left before any is added. */
+export function seat(shown: readonly string[], before: Seats): Seats {
+  const left = [...before].flatMap(([id, number]) => (shown.includes(id) ? [] : number))
+  if (left.length === 0 && shown.length === before.size) return before
+  let last = Math.max(0, ...before.values())
+  return new Map(shown.map((id) => [id, before.get(id) ?? left.shift() ?? ++last]))
+}
+
 /** The neighbour of `current`, around the ends. The first or last one if `current` is not among them. */
 export function neighbour<Item>(items: readonly Item[], current: Item | null, step: 1 | -1): Item | undefined {
   const index = items.findIndex((item) => item === current)
