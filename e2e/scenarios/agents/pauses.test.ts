@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { getsItRight, setUpBatch, tokensOf } from '../../support/agents/batch'
+import { chooseYes } from '../../support/agents/trust-dialog'
 import { sheafOnTerminal } from '../../support/cli'
 
 const firstTime = { state: 'landed', attempts: [{ role: 'implement', verdict: 'passed' }] }
@@ -39,9 +40,7 @@ test('a trust dialog pauses an unattended run, and on a terminal one answer star
 
   const terminal = sheafOnTerminal(sandbox, repo, ['resume'])
   await terminal.waitFor(/No,\s*exit/)
-  const dialog = terminal.raw().length
-  terminal.type('\x1b[B')
-  await expect.poll(() => terminal.raw().slice(dialog)).toContain('❯')
+  await chooseYes(terminal.text, () => terminal.type('\x1b[B'))
   terminal.type('\r')
   expect(await terminal.ended).toBe(0)
   expect(terminal.text().match(/Answer it here/g)).toHaveLength(1)

@@ -1,5 +1,6 @@
 import { provideRealAgent } from '../../support/agents/real-agent'
 import { edit } from '../../support/agents/script'
+import { chooseYes } from '../../support/agents/trust-dialog'
 import { expect, test } from '../../support/app'
 import { approve, batchRepo, expectTypingIn, linesOf, pane, press, row, terminal } from '../../support/cockpit'
 
@@ -22,8 +23,10 @@ test("Claude Code's own interface works in a pane, from its trust dialog to a ty
     await pane(page, 'a').getByRole('button', { name: 'Answer' }).click()
     await expect(screen).toContainText('I trust this')
     await expectTypingIn(page, 'a')
-    await page.keyboard.press('ArrowDown')
-    await expect(screen).toContainText(/❯.{0,4}Yes/)
+    await chooseYes(
+      () => screen.innerText(),
+      () => page.keyboard.press('ArrowDown'),
+    )
     await page.keyboard.press('Enter')
     await expect(row(page, 'a')).toContainText('Passed')
 

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { provideRealAgent } from '../../support/agents/real-agent'
 import { edit } from '../../support/agents/script'
+import { chooseYes } from '../../support/agents/trust-dialog'
 import { statesOf, threePackages } from '../../support/three-packages'
 
 test('a person answers the trust dialog on the terminal once, and a larger budget lets the run go on', async () => {
@@ -16,9 +17,7 @@ test('a person answers the trust dialog on the terminal once, and a larger budge
   const terminal = batch.onTerminal('run', '--yes')
   await terminal.waitFor(/claude asks something before it starts.*No,\s*exit/s)
   expect(model.turns).toEqual([])
-  // The dialog ignores keys for a moment after it opens.
-  const chooseYes = () => /❯\s*Yes/.test(terminal.text()) || terminal.type('\x1b[B')
-  await expect.poll(chooseYes, { interval: 2000 }).toBe(true)
+  await chooseYes(terminal.text, () => terminal.type('\x1b[B'))
   terminal.type('\r')
   expect(await terminal.ended).toBe(1)
   expect(terminal.text()).toMatch(/Tokens +Cost.*sheaf resume --budget-tokens/s)

@@ -2,6 +2,7 @@ import type { Program } from '../../terminal/types'
 import type { Supervisor } from '../supervisor'
 import type { Tui } from './adapter'
 
+/** Claude Code undoes a choice that is made in the first 150 ms of its trust dialog. */
 const STEADY_MS = 500
 /** A screen that stays the same this long, with no sign of a start, is a dialog that the adapter does not know. */
 const UNKNOWN_DIALOG_MS = 30_000
