@@ -8,6 +8,7 @@ import { splitChange } from '../core/patterns/split'
 import { cutLine, someOf } from '../core/plain-text'
 import { isEnforced } from '../core/run/amendments'
 import { ownCheck } from '../core/run/judge'
+import { readCode } from '../syntax/code'
 import type { ChangedFile, FileText } from './evidence/changed-file'
 
 const REGEX_MS = 2000
@@ -43,9 +44,15 @@ function sideOf(file: FileText | null): FileSide {
   return file.binary ? { kind: 'binary', bytes } : { kind: 'text', bytes, text, encoding: 'UTF-8', endings: 'LF' }
 }
 
-const hunksLike = (slice: string, files: readonly ChangedFile[], pattern: string): Place[] =>
+const hunksLike = (
+  slice: string,
+  files: readonly ChangedFile[],
+  { pattern, bySyntax }: NonNullable<Amendment['rejects']>,
+): Place[] =>
   files
-    .flatMap(({ change, before, after }) => fileHunks(slice, change, { before: sideOf(before), after: sideOf(after) }))
+    .flatMap(({ change, before, after }) =>
+      fileHunks(slice, change, { before: sideOf(before), after: sideOf(after) }, bySyntax ? readCode : () => null),
+    )
     .filter(({ signature }) => patternOf(signature) === pattern)
     .map(({ hunk }) => ({
       path: hunk.file,
@@ -66,7 +73,7 @@ export function correctionCheck(
     const forbidden = forbid === null ? [] : matching(added, forbid)
     if (!forbidden)
       return ownCheck('correction', 'failed', `The regex of amendment ${id} takes too long. Edit or withdraw it`)
-    const places = [...forbidden, ...(rejects ? hunksLike(slice, files, rejects.pattern) : [])]
+    const places = [...forbidden, ...(rejects ? hunksLike(slice, files, rejects) : [])]
     if (places.length === 0) continue
     const what = forbidden.length > 0 ? `adds lines that match ${forbid}` : 'makes a change that was rejected'
     const lines = places

@@ -43,8 +43,8 @@ export interface Amendment {
   text: string
   /** A regex that no added line may match. */
   forbid: string | null
-  /** A pattern that no hunk may have, with the lines of one that had it. */
-  rejects: { pattern: string; sample: string } | null
+  /** A pattern that no hunk may have, with the lines of one that had it. Without `bySyntax` its id comes from lines alone. */
+  rejects: { pattern: string; sample: string; bySyntax?: true } | null
 }
 
 export interface Comment {

@@ -104,6 +104,8 @@ export interface Syntax {
   testTitle(statement: SyntaxNode, attributes: readonly SyntaxNode[], text: string): SyntaxNode | null
   /** The stretches of a source file that are tests. */
   inlineTests?(root: SyntaxNode, text: string): { start: number; end: number }[]
+  /** A statement means something else without its semicolon. */
+  semicolonsMatter?: true
   /** Only brings a name into scope. */
   imports: RegExp
   /** Has no effect when the program runs. */

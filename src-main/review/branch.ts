@@ -1,12 +1,14 @@
+import { setImmediate as letOthersRun } from 'node:timers/promises'
 import type { PatternGroup, SliceChanges } from '../contract/review'
 import type { RunView, SliceView } from '../contract/run'
 import { type SignedHunk, fileHunks } from '../core/patterns/file-hunks'
 import { groupHunks } from '../core/patterns/group'
 import { parseChanges } from '../git/changes'
 import { type GitPlace, gitFields } from '../git/runner'
+import { readCode } from '../syntax/code'
 import { loadSides } from './sides'
 
-/** Bounds memory, and lets the event loop turn on a large branch. */
+/** Bounds memory. */
 const FILES_PER_READ = 200
 
 /** A commit, then what to compare it with if not its parent, as `diff-tree --stdin` takes them. */
@@ -35,19 +37,29 @@ export async function branchChanges(repo: GitPlace, view: RunView, withReady: bo
   })
 }
 
+/** The review is asked for again whenever a slice lands, and only that slice's files are new. */
+let lastRead = new Map<string, SignedHunk[]>()
+
 export async function patternsOf(repo: GitPlace, changes: readonly SliceChanges[]): Promise<PatternGroup[]> {
-  const files = changes.flatMap(({ slice, files }) => files.map((file) => ({ slice, file })))
-  const hunks: SignedHunk[][] = []
-  for (let at = 0; at < files.length; at += FILES_PER_READ) {
-    const batch = files.slice(at, at + FILES_PER_READ)
+  const files = changes.flatMap(({ slice, files }) =>
+    files.map((file) => ({ slice, file, key: JSON.stringify([slice, file]) })),
+  )
+  const hunks = new Map(files.map(({ key }) => [key, lastRead.get(key) ?? []]))
+  const unread = files.filter(({ key }) => !lastRead.has(key))
+  for (let at = 0; at < unread.length; at += FILES_PER_READ) {
+    const batch = unread.slice(at, at + FILES_PER_READ)
     const sidesOf = await loadSides(
       repo,
       batch.map(({ file }) => file),
     )
-    for (const { slice, file } of batch) hunks.push(fileHunks(slice, file, sidesOf(file)))
+    for (const { slice, file, key } of batch) {
+      hunks.set(key, fileHunks(slice, file, sidesOf(file), readCode))
+      await letOthersRun()
+    }
   }
+  lastRead = hunks
   const missed = new Map(changes.map(({ slice, notRun }) => [slice, notRun]))
-  return groupHunks(hunks.flat(), ({ slice, file, line, added, omitted }) =>
+  return groupHunks([...hunks.values()].flat(), ({ slice, file, line, added, omitted }) =>
     (missed.get(slice)?.[file] ?? []).some((each) => each >= line && each < line + added.length + omitted),
   )
 }

@@ -27,17 +27,38 @@ function firstError(root: AstGrep.SgNode): AstGrep.SgNode | null {
   return root.find({ rule: { kind: 'ERROR' } }) ?? empty ?? null
 }
 
-function plain(node: AstGrep.SgNode): SyntaxNode {
-  const { start, end } = node.range()
-  const children = node.children().map(plain)
-  return {
-    kind: String(node.kind()),
-    named: node.isNamed(),
-    line: start.line + 1,
-    endLine: end.line + 1,
-    start: start.index,
-    end: end.index,
-    children,
+/** Each fact about a node is a native call, which costs far more than parsing it, so only those that are read are fetched. */
+class LazyNode implements SyntaxNode {
+  readonly kind: string
+  #range: AstGrep.Range | undefined
+  #named: boolean | undefined
+  #children: SyntaxNode[] | undefined
+
+  constructor(private readonly node: AstGrep.SgNode) {
+    this.kind = String(node.kind())
+  }
+
+  private get range(): AstGrep.Range {
+    return (this.#range ??= this.node.range())
+  }
+  get named(): boolean {
+    return (this.#named ??= this.node.isNamed())
+  }
+  get line(): number {
+    return this.range.start.line + 1
+  }
+  get endLine(): number {
+    return this.range.end.line + 1
+  }
+  get start(): number {
+    return this.range.start.index
+  }
+  get end(): number {
+    return this.range.end.index
+  }
+  get children(): SyntaxNode[] {
+    // A bracket or an operator has none.
+    return (this.#children ??= /^\W+$/.test(this.kind) ? [] : this.node.children().map((child) => new LazyNode(child)))
   }
 }
 
@@ -53,7 +74,7 @@ export function parse(path: string, text: string): Parsed | null {
   for (const grammar of text.length > MAX_LENGTH ? [] : (ecosystemOf(path)?.syntax.grammars(path) ?? [])) {
     const root = astGrep().parse(grammar, text).root()
     const error = firstError(root)
-    const parsed = { errorLine: error && error.range().start.line + 1, tree: () => plain(root) }
+    const parsed = { errorLine: error && error.range().start.line + 1, tree: () => new LazyNode(root) }
     if (!error) return parsed
     first ??= parsed
   }

@@ -1,10 +1,10 @@
 import { surplus } from '../core/plan/lists'
 import { ecosystemOf } from '../ecosystems/all'
 import { type SyntaxNode, textOf } from '../ecosystems/ecosystem'
+import { ARGUMENTS, BLOCK, INTERPOLATION, STRING } from './kinds'
 import { parse } from './parse'
 
-// A file as a flat list of statements, each with its own tokens and without its layout. The grammars name their nodes
-// so much alike that one walk serves them all.
+// A file as a flat list of statements, each with its own tokens and without its layout.
 
 export interface Token {
   text: string
@@ -43,24 +43,19 @@ export interface Statement {
   source: string
 }
 
-const BLOCK =
-  /^(program|module|source_file|block|statement_block|statement_list|statements|declaration_list|class_body|constructor_body)$/
 const CONTROL =
   /^(if|else|elif|for|while|do|try|catch|except|finally|switch|match|when|with|loop)_|^(arrow_function|function_expression|func_literal|lambda|closure_expression|function_declaration|function_definition|function_item|method_\w+)/
 const FUNCTION = /function|lambda|closure|func_literal/
-const ARGUMENTS = /^(arguments|argument_list|call_suffix|token_tree)$/
 const PARAMETERS = /^(formal_parameters|parameters|parameter_list|function_value_parameters)$/
 const OPTIONAL = /^(assignment_pattern|optional_parameter|(typed_)?default_parameter)$/
 const DEFINING =
   /^(pair|keyword_argument|shorthand_property_identifier|export_specifier|type_spec|method_elem|enum_\w+|\w+_(item|declaration|definition|signature))$/
-const STRING = /^(\w+_)?string(_literal)?$|^(char|character|rune)_literal$|^regex$/
-const INTERPOLATION = /substitution|interpolat/
 const VALUE = /^(number|integer|float|true|false|none|null|nil|undefined|\w+_literal|jsx_text)$/
 const BINDING =
   /^(variable_declarator|variable_declaration|assignment|assignment_expression|short_var_declaration|var_spec|const_spec|let_declaration|const_item|static_item|(function|class|method)_(declaration|definition|item))$/
 /** Says how a thing is spelt or stored, and nothing about what is expected of it. */
-const NOISE =
-  /^([,;:()[\]{}]|\$\{|=>|->|\?|&|await|async|const|let|var|val|final|mut|new|function|export|pub|throws|suspend)$/
+const NOISE = /^(\$\{|=>|->|\?|&|await|async|const|let|var|val|final|mut|new|function|export|pub|throws|suspend)$/
+const PUNCTUATION = /^[,;:()[\]{}]$/
 const TYPES = /^type_(annotation|arguments|parameters)$/
 const SHOWN_LINES = 6
 
@@ -150,7 +145,7 @@ export function statementsOf(path: string, text: string): Statement[] | null {
   /** `nesting` is null in a test's heading, whose own function does not count. */
   function read(node: SyntaxNode, statement: Statement, calls: Token['calls'], nesting: string | null): void {
     const { kind, children } = node
-    if (kind.includes('comment') || TYPES.test(kind) || titles.has(node)) return
+    if (kind.includes('comment') || PUNCTUATION.test(kind) || TYPES.test(kind) || titles.has(node)) return
     if (BLOCK.test(kind)) return readBlock(node, nesting ?? '', statement)
     if (BINDING.test(kind) && nesting !== null) statement.declares.push(...boundBy(node, text))
     const named = DEFINING.test(kind)

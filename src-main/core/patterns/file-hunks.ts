@@ -1,8 +1,9 @@
 import type { FileChange } from '../../contract/checks'
 import { type FileSide, type FileSides, type Hunk, fileNotes } from '../../contract/review'
 import { isLockfile } from '../../ecosystems/file-kinds'
+import type { Code, CodeReader } from './code'
 import { type Signature, signatureOf } from './signature'
-import { type Span, splitChange } from './split'
+import { type Span, byStatement, splitChange } from './split'
 
 export interface SignedHunk {
   hunk: Hunk
@@ -33,8 +34,14 @@ const endsOpen = (side: FileSide): boolean => side.kind === 'text' && side.text 
 const clipped = (lines: string[]): string[] =>
   lines.slice(0, MAX_LINES).map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line))
 
+function codeOf(change: FileChange, { before, after }: FileSides, read: CodeReader): [Code, Code] | null {
+  const old = before.kind === 'text' && read(change.from ?? change.path, before.text)
+  const now = old && after.kind === 'text' && read(change.path, after.text)
+  return old && now ? [old, now] : null
+}
+
 /** All that a slice did to one file, also what lines cannot show. */
-export function fileHunks(slice: string, change: FileChange, sides: FileSides): SignedHunk[] {
+export function fileHunks(slice: string, change: FileChange, sides: FileSides, read: CodeReader): SignedHunk[] {
   const before = linesOf(sides.before)
   const after = linesOf(sides.after)
   const name = change.path.slice(change.path.lastIndexOf('/') + 1)
@@ -83,15 +90,21 @@ export function fileHunks(slice: string, change: FileChange, sides: FileSides): 
     return [...found, whole('Lockfile changed', spans.flatMap(removedIn), spans.flatMap(addedIn))]
   }
   const testsFrom = after.findIndex((line, at) => TESTS_BEGIN.test(`${line}\n${after[at + 1] ?? ''}`))
+  const code = codeOf(change, sides, read)
+  const places = code ? byStatement(spans, ...code) : spans.map((span) => ({ changed: span, whole: span }))
+  const excerptsOf = (span: Span) =>
+    code && { before: code[0].excerpt(span.oldStart, span.oldEnd), after: code[1].excerpt(span.newStart, span.newEnd) }
   return found.concat(
-    spans.map((span, at) => ({
+    places.map(({ changed: span, whole: statement }, at) => ({
       hunk: {
         ...hunk(null, removedIn(span), addedIn(span)),
         line: span.newStart + 1,
-        above: clipped(after.slice(Math.max(spans[at - 1]?.newEnd ?? 0, span.newStart - CONTEXT_LINES), span.newStart)),
-        below: clipped(after.slice(span.newEnd, spans[at + 1]?.newStart).slice(0, CONTEXT_LINES)),
+        above: clipped(
+          after.slice(Math.max(places[at - 1]?.changed.newEnd ?? 0, span.newStart - CONTEXT_LINES), span.newStart),
+        ),
+        below: clipped(after.slice(span.newEnd, places[at + 1]?.changed.newStart).slice(0, CONTEXT_LINES)),
       },
-      signature: signatureOf(removedIn(span), addedIn(span), ownNames),
+      signature: signatureOf(removedIn(statement), addedIn(statement), ownNames, excerptsOf(statement)),
       isTest: testsFrom >= 0 && span.newStart >= testsFrom,
     })),
   )

@@ -1,18 +1,22 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { readCode } from '../../syntax/code'
 import { fileHunks } from './file-hunks'
 import { groupHunks } from './group'
 import { signatureOf } from './signature'
 import { splitChange } from './split'
 
-const keyOf = ([before, after]) => signatureOf(before.split('\n'), after.split('\n')).key
 const text = (text) => ({ kind: 'text', text, bytes: text.length, encoding: 'UTF-8', endings: 'LF' })
 const edited = (slice, path, before, after) =>
   fileHunks(
     slice,
     { path, from: null, status: 'modified', oldMode: '100644', newMode: '100644', oldBlob: 'a', newBlob: 'b' },
     { before: text(before), after: text(after) },
+    readCode,
   )
+const keysIn = (path, [before, after]) =>
+  edited('s', path, `${before}\n`, `${after}\n`).map(({ signature }) => signature.key)
+const keyOf = ([before, after]) => signatureOf(before.split('\n'), after.split('\n')).key
 
 const usual = ["console.log('invoice', total)", "logger.info('invoice', { total })"]
 
@@ -48,6 +52,154 @@ describe('another change', () => {
   ])('with %s', (_, after) => expect(keyOf([usual[0], after])).not.toBe(keyOf(usual)))
 
   test('with other numbers', () => expect(keyOf(['wait(1)', 'wait(2)'])).not.toBe(keyOf(['wait(1)', 'wait(3)'])))
+})
+
+describe('by syntax tree', () => {
+  const inFunction = {
+    go: (body) => `package p\nfunc f() {\n${body}\n}`,
+    rs: (body) => `fn f() {\n${body}\n}`,
+    java: (body) => `class A {\nvoid f() {\n${body}\n}\n}`,
+    kt: (body) => `fun f() {\n${body}\n}`,
+  }
+  const keys = (ending, change) => keysIn(`a.${ending}`, change.map(inFunction[ending] ?? String))
+  const migration = ['get(url, options)', 'get({ url, ...options })']
+
+  test.each([
+    [
+      'js',
+      'a call that was on several lines already',
+      usual,
+      ["console.log(\n  'x',\n  n,\n)", "logger.info(\n  'x',\n  { n },\n)"],
+    ],
+    ['js', 'a call that now fits one line', usual, ["console.log(\n  'x',\n  n\n)", "logger.info('x', { n })"]],
+    ['js', 'new quotes and semicolons', usual, ["console.log('it\\'s', n)", 'logger.info("it\'s", { n });']],
+    [
+      'js',
+      'other indentation',
+      usual,
+      ["if (a) {\n  console.log('x', n)\n}", "if (a) {\n\tlogger.info('x', { n })\n}"],
+    ],
+    [
+      'ts',
+      'brackets that a formatter added',
+      usual,
+      ["const f = n => console.log('x', n)", "const f = (n) => (\n  logger.info('x', { n })\n)"],
+    ],
+    [
+      'ts',
+      'a chain that was broken up',
+      migration,
+      ['await get(url, options).then(a).catch(b)', 'await get({ url, ...options })\n  .then(a)\n  .catch(b)'],
+    ],
+    [
+      'js',
+      'a call inside a callback',
+      migration,
+      ["it('x', () => {\n  get(a, b)\n})", "it('x', () => {\n  get({\n    a,\n    ...b,\n  })\n})"],
+    ],
+    ['js', 'whole expressions that swap places', ['f(a, b)', 'f(b, a)'], ['f(g(x.y, 1), h(z))', 'f(h(z), g(x.y, 1))']],
+    [
+      'js',
+      'a wrapped call in any place',
+      ['x = old(a)', 'x = wrap(old(a))'],
+      ['h(old(b, c), 1)', 'h(wrap(old(b, c)), 1)'],
+    ],
+    [
+      'js',
+      'a new last key',
+      ['f({ a })', 'f({ a, on: true })'],
+      ['f({\n  b,\n  c,\n})', 'f({\n  b,\n  c,\n  on: true,\n})'],
+    ],
+    ['js', 'an added import', ['a()', "import x from 'y'\na()"], ['b();', 'import x from "y";\nb();']],
+    [
+      'py',
+      'a call that black spread out',
+      ["log('a', n)", "info('a', count=n)"],
+      ["def f():\n    log('b', m.n)", 'def f():\n    info(\n        "b",\n        count=m.n,\n    )'],
+    ],
+    [
+      'go',
+      'a call on several lines',
+      ['Old(a, b)', 'New(ctx, a, b)'],
+      ['Old(\nc,\nd(e),\n)', 'New(\nctx,\nc,\nd(e),\n)'],
+    ],
+    ['rs', 'a call on several lines', ['old(a, b);', 'new(a, &b);'], ['old(\nc,\nd.e,\n);', 'new(\nc,\n&d.e,\n);']],
+    ['java', 'a call on several lines', ['old(a, b);', 'now(a, of(b));'], ['old(\nc,\nd);', 'now(\nc,\nof(d));']],
+    ['kt', 'a call on several lines', ['old(a, b)', 'now(a, size = b)'], ['old(\nc,\nd,\n)', 'now(\nc,\nsize = d,\n)']],
+  ])('%s: the same change with %s', (ending, _, one, other) => {
+    expect(keys(ending, one)).toHaveLength(1)
+    expect(keys(ending, other)).toEqual(keys(ending, one))
+  })
+
+  test.each([
+    ['js', 'brackets that set the order', 'old((a + b) * c)', 'now(a + b * c)'],
+    ['js', 'brackets around two values', 'old((a, b))', 'now(a, b)'],
+    ['js', 'a semicolon that kept two statements apart', 'old(a);\n[b].map(c)', 'now(a)\n[b].map(c)'],
+    ['js', 'space in a template', 'old(`a ${b}`)', 'now(`a  ${b}`)'],
+    ['js', 'a hole in a list', 'old([a, ,])', 'now([a])'],
+    ['js', 'a comment', 'old(a) // why', 'now(a) // how'],
+    ['py', 'a tuple of one', 'old((a,))', 'now((a))'],
+    ['py', 'a kind of string', "old(b'a')", "now('a')"],
+    ['py', 'leaving a block', 'if x:\n    y()\n    old(a)', 'if x:\n    y()\nnow(a)'],
+    ['rs', 'a value that is no longer returned', 'old(a)', 'now(a);'],
+    ['java', 'a character that became a string', "old('a');", 'now("a");'],
+    ['kt', 'a value that can now change', 'val x = old(a)', 'var x = now(a)'],
+  ])('%s: %s is more than formatting', (ending, _, before, after) => {
+    const rename = keys(ending, [before, before.replace('old', 'now')])
+    expect(keys(ending, [before, after])).not.toEqual(rename)
+  })
+
+  test('what is another change by its lines is another by its tree', () => {
+    const others = [
+      "logger.error('invoice', { total })",
+      "logger.info('Invoice', { total })",
+      "logger.info('invoice ', { total })",
+      "logger.info('invoice')",
+      "logger.info('invoice', { total: total * 2 })",
+      "logger.info({ total }, 'invoice')",
+      "logger.info(['invoice'], total)",
+      "logger.info('invoice', [total])",
+      "// logger.info('invoice', { total })",
+    ]
+    const all = [usual[1], ...others].map((after) => keys('js', [usual[0], after]).join())
+    expect(new Set(all).size).toBe(all.length)
+  })
+
+  test('a file with no grammar, or one that does not parse, shares the plain patterns', () => {
+    expect(keysIn('a.vue', usual)).toEqual(keys('js', usual))
+    expect(
+      keys(
+        'js',
+        usual.map((line) => `${line}\nif (`),
+      ),
+    ).toEqual(keys('js', usual))
+  })
+
+  test('a hunk shows the changed lines, under the title of its whole call', () => {
+    const [{ hunk, signature }] = edited('s', 'a.js', 'get(\n  a,\n  b,\n)\n', 'get(\n  a,\n  { b },\n)\n')
+    expect([hunk.line, hunk.added, signature.summary]).toEqual([3, ['  { b },'], 'get(a, b) → get(a, { b })'])
+  })
+
+  test('every changed line is in one hunk', () => {
+    const statement = fc.constantFrom(
+      'a(b)',
+      'a(\nb,\nc\n)',
+      'a(\nb,\nd\n)',
+      'if (x) {\na(b)\n}',
+      '',
+      '// c',
+      'y = [\nb,\n]',
+    )
+    const source = fc.array(statement, { minLength: 1, maxLength: 5 }).map((all) => `start()\n${all.join('\n')}\n`)
+    fc.assert(
+      fc.property(source, source, (before, after) => {
+        const lines = before.split('\n')
+        for (const { hunk } of edited('s', 'a.js', before, after))
+          lines.splice(hunk.line - 1, hunk.removed.length, ...hunk.added)
+        expect(lines.join('\n')).toBe(after)
+      }),
+    )
+  })
 })
 
 test('changes on neighbouring lines are separate hunks', () => {

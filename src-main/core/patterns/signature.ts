@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff'
+import { type Alignment, type Excerpt, alignTrees, tokensOf } from './code'
 import { titleOf } from './title'
-import { isString, isWord, openStrings, tokenize } from './tokens'
+import { MAX_CHANGED_TOKENS, isString, isWord, openStrings, tokenize } from './tokens'
 
 /** Hunks with equal keys make the same change. */
 export interface Signature {
@@ -17,14 +18,12 @@ interface Edit {
   member: boolean
 }
 
-/** Beyond this a hunk is a rewrite, and equal only to an identical one. */
-const MAX_CHANGED_TOKENS = 400
 const MAX_SUMMARY = 90
 
 const indentOf = (lines: readonly string[]): string[] =>
   lines.filter((line) => line.trim() !== '').map((line) => /^\s*/.exec(line)?.[0] ?? '')
 
-/** Indentation is meaning in some languages, so a shift is part of the change. */
+/** Indentation may be meaning in a language that has no grammar here. */
 function indentShift(removed: readonly string[], added: readonly string[]): string {
   const before = indentOf(removed)
   const after = indentOf(added)
@@ -36,11 +35,19 @@ function indentShift(removed: readonly string[], added: readonly string[]): stri
   return [...new Set(shifts)].join()
 }
 
+/** A statement that moves into or out of a block has changed, whatever its indentation. */
+function depthShift({ depths: before }: Excerpt, { depths: after }: Excerpt): string {
+  const shifts = before
+    .slice(0, before.length === after.length ? undefined : 1)
+    .map((old, at) => (after[at] ?? old) - old)
+  return [...new Set(shifts)].map((shift) => shift || '').join()
+}
+
 /** Names each token that also stands on the other side by its order of appearance, and leaves the rest as they are. */
-function carriedNames(before: string[], after: string[]): (side: string[], at: number) => string {
+function carriedNames(whole: Alignment, before: string[]): (side: string[], at: number) => string {
   const members = (side: string[]): Set<string> => new Set(side.filter((_, at) => side[at - 1] === '.'))
-  const onLeft = { all: new Set(before), members: members(before) }
-  const onRight = { all: new Set(after), members: members(after) }
+  const onLeft = { all: new Set(whole.before), members: members(whole.before) }
+  const onRight = { all: new Set(whole.after), members: members(whole.after) }
   const numbers = new Map<string, number>()
   return (side, at) => {
     const token = side[at] ?? ''
@@ -52,10 +59,17 @@ function carriedNames(before: string[], after: string[]): (side: string[], at: n
   }
 }
 
-function editsBetween(before: string[], after: string[]): Edit[] | null {
+function alignTokens(oldTokens: string[], newTokens: string[]): Alignment | null {
+  const [before, after] = [openStrings(oldTokens, newTokens), openStrings(newTokens, oldTokens)]
   const parts = diffArrays(before, after, { maxEditLength: MAX_CHANGED_TOKENS })
-  if (!parts) return null
-  const nameOf = carriedNames(before, after)
+  return parts ? { parts, before, after } : null
+}
+
+function editsIn(alignment: Alignment): Edit[] {
+  const { parts } = alignment
+  const before = parts.flatMap(({ added, value }) => (added ? [] : value))
+  const after = parts.flatMap(({ removed, value }) => (removed ? [] : value))
+  const nameOf = carriedNames(alignment, before)
   const edits: Edit[] = []
   let [left, right] = [0, 0]
   let edit: Edit = { removed: [], added: [], anchor: '', member: false }
@@ -108,31 +122,32 @@ function joinMembers(edits: readonly Edit[]): Edit[] {
 const shortened = (text: string): string => (text.length > MAX_SUMMARY ? `${text.slice(0, MAX_SUMMARY)}…` : text)
 
 /** Lines with nothing on the other side carry over only the names of their place, as in `getLogger('billing')`. */
-function oneSided(sign: string, lines: readonly string[], ownNames: readonly string[]): Signature {
-  const tokens = tokenize(lines).map((token) =>
+function oneSided(sign: string, lines: readonly string[], written: string[], ownNames: readonly string[]): Signature {
+  const tokens = written.map((token) =>
     isString(token) && ownNames.includes(token.slice(1, -1)) ? '‹own name›' : token,
   )
   const first = lines.find((line) => line.trim() !== '')?.trim() ?? 'blank lines'
   return { key: JSON.stringify([sign, tokens]), summary: shortened(`${sign} ${first}`) }
 }
 
-/** What a hunk alters, without the names and literals that it carries over. */
+/** What a hunk alters, without the names and literals that it carries over. Read from its syntax trees if it has any. */
 export function signatureOf(
   removed: readonly string[],
   added: readonly string[],
   ownNames: readonly string[] = [],
+  code: { before: Excerpt; after: Excerpt } | null = null,
 ): Signature {
-  const before = tokenize(removed)
-  const after = tokenize(added)
+  const before = code ? tokensOf(code.before.tree) : tokenize(removed)
+  const after = code ? tokensOf(code.after.tree) : tokenize(added)
   if (before.length + after.length === 0) return { key: 'blank', summary: 'Blank lines' }
-  if (before.length === 0) return oneSided('+', added, ownNames)
-  if (after.length === 0) return oneSided('−', removed, ownNames)
-  const edits = editsBetween(openStrings(before, after), openStrings(after, before))
-  if (!edits) return { key: JSON.stringify([removed, added]), summary: `Rewrites ${removed.length} lines` }
-  const distinct = withoutRepeats(edits)
-  const shift = indentShift(removed, added)
+  if (before.length === 0) return oneSided('+', added, after, ownNames)
+  if (after.length === 0) return oneSided('−', removed, before, ownNames)
+  const alignment = code ? alignTrees(code.before.tree, code.after.tree) : alignTokens(before, after)
+  if (!alignment) return { key: JSON.stringify([removed, added]), summary: `Rewrites ${removed.length} lines` }
+  const distinct = withoutRepeats(editsIn(alignment))
+  const shift = code ? depthShift(code.before, code.after) : indentShift(removed, added)
   const key = JSON.stringify([distinct, shift])
-  if (distinct.length === 0) return { key, summary: shift ? 'Indentation' : 'Spacing' }
+  if (distinct.length === 0) return { key, summary: shift ? 'Indentation' : 'Formatting' }
   const joined = joinMembers(distinct)
   const isRename =
     joined.length <= 2 &&

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import type { Code } from './code'
 import { isWord, tokenize } from './tokens'
 
 /** Lines `[oldStart, oldEnd)` became lines `[newStart, newEnd)`, counted from 0. */
@@ -146,4 +147,36 @@ function separate(span: Span, before: string[], after: string[]): Span[] {
 /** Every changed line is in exactly one span. */
 export function splitChange(before: string[], after: string[]): Span[] {
   return changedSpans(before, after).flatMap((span) => separate(span, before, after))
+}
+
+/** Changed lines, and the statements that they are part of. */
+export interface StatementSpan {
+  changed: Span
+  whole: Span
+}
+
+/** Joins the changes within one statement, so that it is one hunk on however many lines it is written. */
+export function byStatement(spans: readonly Span[], before: Code, after: Code): StatementSpan[] {
+  const breaks = (old: number, now: number): boolean => before.breaksAt(old) && after.breaksAt(now)
+  const found: StatementSpan[] = []
+  let open: StatementSpan | null = null
+  for (const [at, span] of spans.entries()) {
+    let [up, down] = [0, 0]
+    const above = span.oldStart - (found.at(-1)?.whole.oldEnd ?? 0)
+    if (!open) while (up < above && !breaks(span.oldStart - up, span.newStart - up)) up++
+    const below = (spans[at + 1]?.oldStart ?? Infinity) - span.oldEnd
+    while (down <= below && !breaks(span.oldEnd + down, span.newEnd + down)) down++
+    const first: StatementSpan = open ?? {
+      changed: span,
+      whole: { ...span, oldStart: span.oldStart - up, newStart: span.newStart - up },
+    }
+    open = {
+      changed: { ...first.changed, oldEnd: span.oldEnd, newEnd: span.newEnd },
+      whole: { ...first.whole, oldEnd: span.oldEnd + down, newEnd: span.newEnd + down },
+    }
+    if (down > below) continue
+    found.push(open)
+    open = null
+  }
+  return found
 }

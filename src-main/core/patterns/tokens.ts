@@ -1,6 +1,9 @@
 const TOKEN = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\\n]|\\.)*`|[\p{L}\p{N}_$]+|\S/gu
 const INSIDE_STRING = /[\p{L}\p{N}_$]+|\s+|\S/gu
 
+/** Beyond this a hunk is a rewrite, and equal only to an identical one. */
+export const MAX_CHANGED_TOKENS = 400
+
 export const isString = (token: string): boolean => token.length > 1 && /^["'`]/.test(token)
 
 /** A name or a literal, as against punctuation. */

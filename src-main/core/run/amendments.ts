@@ -41,7 +41,7 @@ export function amend(run: RunState, { id, text, forbid, rejects }: Extract<Comm
     id: id ?? ++progress.amendmentCount,
     text: text?.trim() ?? old?.text ?? '',
     forbid: forbid === undefined ? (old?.forbid ?? null) : forbid || null,
-    rejects: rejects ?? old?.rejects ?? null,
+    rejects: rejects ? { ...rejects, bySyntax: true } : (old?.rejects ?? null),
   }
   if (!amendment.text && !isEnforced(amendment))
     refuse('usage', 'The amendment says nothing.', 'Give a text, or a regex to forbid.')

@@ -27,6 +27,7 @@ export const syntax: Syntax = {
       ? (childOf(statement, /^identifier$/) ?? null)
       : null,
   inlineTests,
+  semicolonsMatter: true,
   imports: /\b(use|extern crate) /,
   declarations: /^(# .* )?(struct|enum|type|trait|mod|impl) /,
   skips: /# (ignore|should_panic)\b|# cfg_attr .* ignore\b/,
