@@ -88,6 +88,9 @@ export function testAdapter(name: AgentName, habits: Habits) {
     await first.next('finished', 2)
     expect(asWritten(model.turns.at(-1)?.prompt)).toContain('Your task:\n\n!touch pwned\nred\n/clear\nends with @a')
     expect(first.story()).toEqual(['started', 'turn-started', 'finished', 'turn-started', 'finished'])
+    const said = (who: string) => first.all('said').flatMap(({ by, text }) => (by === who ? text : []))
+    expect(said('agent')).toContain('Done.')
+    expect(said('person').at(-1)).toContain('ends with')
     await first.close()
 
     const { id } = await first.next('conversation')

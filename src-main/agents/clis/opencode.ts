@@ -26,10 +26,19 @@ export const Sheaf = async () => {
   if ((process.env.SHEAF_OPENCODE_PID ??= String(process.pid)) !== String(process.pid)) return {}
   const write = (event) => appendFileSync(new URL('events', import.meta.url), JSON.stringify(event) + '\\n')
   const wanted = /^(session\\.(created|status|error)|permission\\.|question\\.)/
+  const said = (by, sessionID, parts) => {
+    const texts = parts.filter((part) => part.type === 'text' && !part.synthetic).map((part) => part.text)
+    write({ type: 'said.' + by, properties: { sessionID, text: texts.join('\\n') } })
+  }
   write({ type: 'loaded', properties: {} })
   return {
     async event({ event }) {
-      if (wanted.test(event.type) || event.properties?.part?.type === 'step-finish') write(event)
+      const { part } = event.properties ?? {}
+      if (wanted.test(event.type) || part?.type === 'step-finish') write(event)
+      if (part?.type === 'text' && part.time?.end) said('agent', part.sessionID, [part])
+    },
+    async 'chat.message'({ sessionID }, { parts }) {
+      said('person', sessionID, parts)
     },
   }
 }
@@ -56,6 +65,7 @@ const Event = z.object({
     sessionID: z.string().optional(),
     info: z.object({ parentID: z.string().optional() }).optional(),
     part: Step.optional(),
+    text: z.string().optional(),
     status: z
       .object({ type: z.string(), attempt: z.number(), message: z.string(), next: z.number() })
       .partial()
@@ -110,6 +120,7 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
   let loaded = false
   /** It says "busy" at every step, and also between the retries of a turn that Sheaf has given up on. */
   let busy = false
+  let reply: string | undefined
 
   const readEvents = followLines(Event, ({ type, properties: event }) => {
     if (type === 'loaded') loaded = true
@@ -122,11 +133,15 @@ function tui({ launch, agent, channel, report }: TuiContext): Tui {
     if (status === 'retry' && (attempt > MOST_RETRIES || next - Date.now() > LONGEST_RETRY_MS)) report.failed(message)
     // Subagents have sessions of their own.
     if (!session || event.sessionID !== session) return
+    if (type === 'said.person') report.said('person', event.text)
+    if (type === 'said.agent') reply = event.text
     if (event.error?.name === 'MessageAbortedError') report.interrupted()
     // After an overflow it compacts the conversation and goes on.
     else if (event.error && event.error.name !== 'ContextOverflowError') report.failed(describeFailure(event.error))
     else if (status === 'idle') {
       busy = false
+      report.said('agent', reply)
+      reply = undefined
       report.finished()
     } else if (status === 'busy' && !busy) {
       busy = true
