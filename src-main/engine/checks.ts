@@ -1,6 +1,6 @@
 import type { CheckRequest, CheckRunner } from '../checks/check-runner'
 import type { CheckResult } from '../contract/checks'
-import { isTyped } from '../contract/steps'
+import { isTyped, ofKind } from '../contract/steps'
 import { failedAmong } from '../core/run/lookup'
 import type { Target } from '../core/run/targets'
 import { untilAborted } from '../system/queue'
@@ -69,7 +69,8 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
     return entry.failedFor === undefined || entry.failedFor === failuresStandFor ? entry.results : undefined
   }
 
-  const settle: Checks['settle'] = ({ tree, watch, failuresStandFor, atBase }, target, results) => {
+  const settle: Checks['settle'] = (request, target, results) => {
+    const { tree, watch, failuresStandFor, atBase } = request
     const failed = failedAmong(results)
     const isLasting =
       failuresStandFor !== undefined &&
@@ -81,6 +82,11 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
       watched: watch ? new Set(watch.paths) : null,
       failedFor: failed.length > 0 ? failuresStandFor : undefined,
     })
+    // In a single package these are the whole suite, which then has nothing left to show on this tree.
+    const tests = { ...target, steps: ofKind(target.steps, 'build', 'verify') }
+    const own = results.filter(({ name }) => name === 'build' || name === 'verify')
+    if (tests.steps.length < target.steps.length && own.length === tests.steps.length && failedAmong(own).length === 0)
+      settle(request, tests, own)
   }
 
   const run: Checks['run'] = async (request) => {

@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { shellBatch } from '../../support/shell-batch'
 import { SOURCE, TESTS, cases, independent, manifest, testedBatch } from '../../support/tested-batch'
 
 const SUITE = 'for each in packages/*/index.test.js; do node $each || exit 1; done'
@@ -106,4 +109,18 @@ echo >>$NOTES/edited; until [ $(wc -l <$NOTES/edited) -ge 2 ]; do sleep 0.2; don
   expect(batch.git('rev-list', '--count', `main..${batch.branch}`)).toBe('2')
   const { packages } = JSON.parse(batch.landed('package-lock.json'))
   for (const id of ids) expect(Object.keys(packages[`packages/${id}`].dependencies)).toEqual(['money2'])
+})
+
+test.each([
+  ['passed on the same tree are not run again as the suite', 'npm test', 2],
+  ['are not the suite leave it to run', 'npm test && true', 3],
+])("a slice's tests that %s", async (_, suite, runs) => {
+  const batch = shellBatch({
+    files: {
+      'package.json': JSON.stringify({ workspaces: ['packages/*'], scripts: { test: 'echo >>"$MARKS/runs"' } }),
+    },
+    spec: { verify: 'npm test', lint: 'true', suite },
+  })
+  expect((await batch.run()).json).toMatchObject({ state: 'finished', suite: 'passed' })
+  expect(readFileSync(join(batch.marks, 'runs'), 'utf8')).toHaveLength(runs)
 })

@@ -5,9 +5,17 @@ import { sum } from '../../core/plan/lists'
 import { counterpart, doubtsAmong, excused, isKnownFailure, onlyFoundNoTests, reasonOf } from '../../core/run/judge'
 import { landedCommits, failedAmong, sliceOf } from '../../core/run/lookup'
 import { type Target, deferredTargets, suiteTarget } from '../../core/run/targets'
+import { treeOf } from '../../git/trees'
 import type { JobContext } from '../job-runner'
 import type { Needs } from '../services'
 import { type Judging, checkTargets, withoutFlakes } from './verdicts'
+
+interface Tip {
+  at: string
+  final: boolean
+  /** With this, a suite that has passed on the same tree as a slice's tests does not run again. */
+  tree?: string
+}
 
 interface Finding {
   result: SuiteResult
@@ -29,17 +37,12 @@ async function bisect(needs: Needs<'ledger'>, fails: (commit: string) => Promise
   return commits[broken]
 }
 
-async function judgeSuite(
-  needs: Judging,
-  target: Target,
-  at: string,
-  final: boolean,
-  signal: AbortSignal,
-): Promise<Finding> {
+async function judgeSuite(needs: Judging, target: Target, tip: Tip, signal: AbortSignal): Promise<Finding> {
+  const { at, final } = tip
   const { plan, progress, slices } = needs.ledger.state()
-  const resultsAt = async (commit: string) =>
-    (await needs.checks.run({ commit, targets: [target], signal, urgent: true })).get(target.key) ?? []
-  const results = await resultsAt(at)
+  const resultsAt = async (commit: string, tree?: string) =>
+    (await needs.checks.run({ commit, tree, targets: [target], signal, urgent: true })).get(target.key) ?? []
+  const results = await resultsAt(at, tip.tree)
   const base = failedAmong(results).length > 0 ? await needs.checks.baseline(target, plan.base, { signal }) : []
   const atBase = (check: CheckResult): CheckResult[] => failedAmong(base).filter((each) => counterpart(check, [each]))
   const accepted = slices.flatMap((slice) => slice.review.waived ?? []).filter((check) => check.failures?.length)
@@ -106,15 +109,16 @@ async function judgeSuite(
 /** The full suite on the tip and, at the end of the run, every check that the gate put off. */
 export async function judgeTip(
   needs: Judging,
-  { at, final }: { at: string; final: boolean },
+  tip: Tip,
   signal: AbortSignal,
 ): Promise<Finding & { checked: string[] }> {
+  const { at, final } = tip
   const suite = suiteTarget(needs.ledger.state().plan)
   const targets = final ? deferredTargets(needs.ledger.state()) : []
   const putOff = await checkTargets(needs, { commit: at, targets, signal, urgent: true }, [])
   const broken = failedAmong(putOff)
   const finding: Finding =
-    suite.steps.length === 0 ? { result: null, note: null } : await judgeSuite(needs, suite, at, final, signal)
+    suite.steps.length === 0 ? { result: null, note: null } : await judgeSuite(needs, suite, tip, signal)
   if (broken.length > 0) {
     finding.result = 'failed'
     finding.note = `A check that the gate had put off fails. ${broken.slice(0, 3).map(reasonOf).join('; ')}`
@@ -126,11 +130,8 @@ export async function judgeTip(
   }
 }
 
-export async function runSuite(
-  needs: Judging,
-  { at, final }: { at: string; final: boolean },
-  job: JobContext,
-): Promise<void> {
-  const { result, note, culprit = null, checked, doubts = [] } = await judgeTip(needs, { at, final }, job.signal)
+export async function runSuite(needs: Judging & Needs<'repo'>, { at, final }: Tip, job: JobContext): Promise<void> {
+  const tip = { at, final, tree: await treeOf(needs.repo, at) }
+  const { result, note, culprit = null, checked, doubts = [] } = await judgeTip(needs, tip, job.signal)
   job.report({ type: 'suite-ended', record: { at, final, result, note }, culprit, checked, doubts })
 }
