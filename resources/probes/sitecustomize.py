@@ -40,19 +40,24 @@ class SlotFirst:
 
 
 def watch(slot, watched):
-    lines, own = {}, set()
+    # By the name of each file that has run: its lines, if it is watched. An audit hook could tell which files load,
+    # but is called for so much else that it doubles the cost.
+    lines, paths = {}, {}
 
-    def on_exec(event, args):
-        name = getattr(args[0], "co_filename", "") if event == "exec" else ""
+    def own_path(name):
         path = os.path.abspath(name) if name.endswith(".py") else ""
-        if path.startswith(slot + os.sep) and "-packages" + os.sep not in path:
-            own.add(path[len(slot) + 1:])
-            if path[len(slot) + 1:] in watched:
-                lines.setdefault(name, set())
+        return path[len(slot) + 1:] if path.startswith(slot + os.sep) and "-packages" + os.sep not in path else None
+
+    def lines_of(name):
+        if name not in lines:
+            paths[name] = own_path(name)
+            lines[name] = set() if paths[name] in watched else None
+        return lines[name]
 
     def on_line(code, line):
-        if code.co_filename in lines:
-            lines[code.co_filename].add(line)
+        seen = lines_of(code.co_filename)
+        if seen is not None:
+            seen.add(line)
         return sys.monitoring.DISABLE
 
     def in_watched(frame, event, arg):
@@ -60,15 +65,25 @@ def watch(slot, watched):
         return in_watched
 
     def on_call(frame, event, arg):
-        return in_watched if frame.f_code.co_filename in lines else None
+        name = frame.f_code.co_filename
+        return None if (lines[name] if name in lines else lines_of(name)) is None else in_watched
 
     def finish():
         # Another tracer, such as coverage.py's, may have taken this one's place.
         traced = hasattr(sys, "monitoring") or sys.gettrace() is on_call
-        ran = {os.path.abspath(name)[len(slot) + 1:]: sorted(seen) for name, seen in lines.items()}
-        note("python", {"loaded": sorted(own), "ran": ran if traced else None})
+        # What runs after this finds the modules half gone.
+        if hasattr(sys, "monitoring"):
+            sys.monitoring.set_events(4, 0)
+        elif traced:
+            sys.settrace(None)
+        modules = [each for each in list(sys.modules.values()) if type(each) is type(sys)]
+        loaded = {*paths.values(), *(own_path(str(vars(each).get("__file__"))) for each in modules)} - {None}
+        ran = {}
+        for name, seen in list(lines.items()):
+            if seen is not None:
+                ran.setdefault(paths[name], []).extend(seen)
+        note("python", {"loaded": sorted(loaded), "ran": ran if traced else None})
 
-    sys.addaudithook(on_exec)
     if hasattr(sys, "monitoring"):
         sys.monitoring.use_tool_id(4, "sheaf")
         sys.monitoring.register_callback(4, sys.monitoring.events.LINE, on_line)
