@@ -1,13 +1,25 @@
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { type MainViteConfig, type UserConfig, defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
 import { developmentElectron } from './scripts/electron.mjs'
 
 /** Native modules are loaded from node_modules; everything else is bundled. */
 const NATIVE = ['node-pty', 'libsql']
 
+/**
+ * After a text's encoding, jschardet guesses its language, which Sheaf never reads. That unpacks 50 MB of models even
+ * for ASCII, and starting any program then takes twice as long, since Node does it by copying its own memory.
+ */
+const withoutLanguageGuess: Plugin = {
+  name: 'without-language-guess',
+  load: (id) =>
+    id.endsWith('/jschardet/build/pipeline/language.js') ? 'export const fillLanguages = (_, found) => found' : null,
+}
+
 function mainConfig(input: Record<string, string>, emptyOutDir: boolean): MainViteConfig {
   return {
+    plugins: [withoutLanguageGuess],
     build: {
       // The CLI runs on Node as well as inside Electron.
       target: 'node20.19',

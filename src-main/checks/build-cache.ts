@@ -12,6 +12,7 @@ import { type Slot, excludesFile, fieldsOf, slotGit } from '../slots/slot'
 import { copyPaths } from '../system/copy'
 import { readRecord, statsOf, writeRecord } from '../system/files'
 import { runProgram } from '../system/program'
+import { recentAnswers } from '../system/recent'
 
 interface Entry {
   result: CheckResult
@@ -62,16 +63,15 @@ async function wroteIntoInstall(slot: Slot, stamp: string): Promise<boolean> {
 }
 
 export function createBuildCache(root: string, plan: () => Plan, toolchain: string): BuildCache {
-  const differences = new Map<string, Promise<string[]>>()
+  const differences = recentAnswers<string[]>(100)
   const building = new Map<string, Promise<unknown>>()
 
   /** Its package and all that it depends on, whatever lies outside every package, the command and the tools. */
   async function keyOf({ repo }: Slot, step: Step, commit: string): Promise<string> {
     const { base, packages } = plan()
-    if (differences.size > 100) differences.clear()
-    const listed =
-      differences.get(`${base} ${commit}`) ?? gitFields(repo, ['diff-tree', '-r', '-z', '--no-renames', base, commit])
-    differences.set(`${base} ${commit}`, listed)
+    const listed = differences(`${base} ${commit}`, () =>
+      gitFields(repo, ['diff-tree', '-r', '-z', '--no-renames', base, commit]),
+    )
     const homes =
       step.dir !== '.' && packages.some(({ dir }) => dir === step.dir) ? withDependencies(plan(), [step.dir]) : ['.']
     const isInput = (path: string): boolean =>

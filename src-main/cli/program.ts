@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { Command, CommanderError, Option } from 'commander'
 import { description, version } from '../../package.json'
 import { type Problem, toProblem } from '../contract/problem'
@@ -18,6 +19,9 @@ const ORDER =
   'demo init doctor plan run status attach stop resume events logs diff retry accept drop restore amend comment review report sync merge publish follow check clean skill mcp serve worker'.split(
     ' ',
   )
+
+/** These own a run for hours. Left alone, V8 lets their garbage grow to twice the memory that they need. */
+const LONG_LIVED = ['run', 'resume', 'serve']
 
 const COMMANDS = Object.entries(FILES)
   .map(([path, load]) => ({ name: path.slice('./commands/'.length, -'.ts'.length), load }))
@@ -66,6 +70,7 @@ export async function runCli(args: string[]): Promise<number> {
   const cli = createCli(flags.includes('--json'))
   // `sheaf --json status` means `sheaf status --json`.
   const [first, ...rest] = args[0] === '--json' && args[1] ? [args[1], '--json', ...args.slice(2)] : args
+  if (LONG_LIVED.includes(first ?? '')) setFlagsFromString('--optimize-for-size')
   try {
     const program = await buildProgram(cli, first)
     await program.parseAsync(first === undefined ? [] : [first, ...rest], { from: 'user' })

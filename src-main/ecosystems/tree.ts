@@ -64,7 +64,8 @@ export function openTree(place: GitPlace, commit: string, listed: readonly Liste
           '--',
           ...pathspecs,
         ],
-        { expect: [1] },
+        // Its regexes take three times as long on characters as on bytes.
+        { expect: [1], env: { LC_ALL: 'C' } },
       )
       const rows = [...stdout.toString().matchAll(/^\w+:([^\0]*)\0(.*)$/gm)]
       return new Map(

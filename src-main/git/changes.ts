@@ -1,5 +1,7 @@
 import type { ChangeSize, FileChange } from '../contract/checks'
+import { recentAnswers } from '../system/recent'
 import { type GitPlace, gitFields, runGit } from './runner'
+import { treeOf } from './trees'
 
 /** Comparing the lines of a larger file takes many times its size in memory, so it counts as binary. */
 const SUMMARISE_LARGE = { config: ['core.bigFileThreshold=8m'] }
@@ -27,10 +29,16 @@ export function parseChanges(fields: readonly string[]): FileChange[] {
   return changes
 }
 
+/** Saving, checking and committing a result all ask for the same changes. */
+const recentChanges = recentAnswers<string[]>(64)
+
 export async function changesBetween(place: GitPlace, from: string, to: string): Promise<FileChange[]> {
   if (from === to) return []
-  const args = ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', from, to]
-  return parseChanges(await gitFields(place, args, SUMMARISE_LARGE))
+  const trees = await Promise.all([treeOf(place, from), treeOf(place, to)])
+  const args = ['diff-tree', '-r', '-z', '-M', '--raw', '--numstat', ...trees]
+  return parseChanges(
+    await recentChanges([place.cwd, ...trees].join(' '), () => gitFields(place, args, SUMMARISE_LARGE)),
+  )
 }
 
 /** Both sides of a rename are listed. */

@@ -20,7 +20,7 @@ const ASKS_FOR_MARKDOWN = /[.{,|(](md|markdown)\b|(^|\/)(docs?|documentation)\//
 const MAX_FILE_BYTES = 100 << 20
 const MAX_PARSED_BYTES = 4 << 20
 const SAMPLES = 3
-const READ_BYTES = 16 << 20
+const READ_BYTES = 4 << 20
 const SCAN_BYTES = 2 << 20
 const CACHED_PATTERNS = 32
 

@@ -7,6 +7,7 @@ import { deleteLater } from '../system/copy'
 import { freeBytes, namesIn } from '../system/files'
 import type { Env } from '../system/paths'
 import { inTurn, queueOf } from '../system/queue'
+import { recentAnswers } from '../system/recent'
 import { type SlotSite, createSlot, removeSlot } from './create'
 import { type SlotContents, fillSlot, readUserExcludes } from './fill'
 import { install, manifestsKey } from './install'
@@ -65,7 +66,7 @@ export async function openSlotSupply(
   const installs = queueOf(settings.checkers)
   /** Null for a number that is taken by something else. */
   const slots = new Map<number, Slot | null>()
-  const keys = new Map<string, string>()
+  const keys = recentAnswers<string>(KEYS_REMEMBERED)
   const firstSetup = JSON.stringify(plan().setup)
   const templating = queueOf(1)
   const recipe = createHash('sha256')
@@ -81,9 +82,7 @@ export async function openSlotSupply(
 
   async function installKey(commit: string): Promise<string | null> {
     if (plan().setup.length === 0) return null
-    if (keys.size > KEYS_REMEMBERED) keys.clear()
-    const key = keys.get(commit) ?? (await manifestsKey(repo, base, commit))
-    keys.set(commit, key)
+    const key = await keys(commit, () => manifestsKey(repo, base, commit))
     // Neither the template nor any slot has been set up by a command that was changed since.
     return JSON.stringify(plan().setup) === firstSetup ? key : `${key} ${JSON.stringify(plan().setup)}`
   }

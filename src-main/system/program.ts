@@ -1,6 +1,7 @@
-import type { ChildProcess } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { closeSync, openSync, readdirSync } from 'node:fs'
-import { type Options, execa, execaSync } from 'execa'
+import { execa, execaSync } from 'execa'
+import { messageOf, refuse } from '../contract/problem'
 import { deadline, systemClock } from './clock'
 import { log } from './log'
 import type { Env } from './paths'
@@ -62,24 +63,31 @@ const openDescriptors = (): number[] =>
     .map(Number)
     .filter((fd) => fd > 2)
 
-function spawn(launch: Launch, pipes: readonly number[], hideTerminals: boolean): ChildProcess & PromiseLike<unknown> {
+/** Node has no way to close a descriptor in a child, so those that it must not hold lead to /dev/null. */
+function spawnWithoutTerminals(launch: Launch, pipes: readonly number[]): ChildProcess {
   const [program = '', ...args] = commandLine(launch)
-  const hides = hideTerminals && process.platform === 'linux'
-  const hidden = new Set(!hides ? [] : launch.outlives ? openDescriptors() : terminalDescriptors)
+  const hidden = new Set(process.platform !== 'linux' ? [] : launch.outlives ? openDescriptors() : terminalDescriptors)
   const nothing = openSync('/dev/null', 'r')
   const stdio = Array.from({ length: Math.max(2, ...pipes, ...hidden) + 1 }, (_, fd) =>
     pipes.includes(fd) ? 'pipe' : hidden.has(fd) ? nothing : 'ignore',
   )
-  const { env, cwd, apart: detached = false } = launch
-  const options = { env, cwd, stdio, detached, extendEnv: false, buffer: false, reject: false, cleanup: false }
   try {
-    return execa(program, args, options as unknown as Options) as unknown as ChildProcess & PromiseLike<unknown>
+    // Not through execa, which compares every descriptor with every other: 70 ms a program with 256 panes open.
+    return spawn(program, args, { env: launch.env, cwd: launch.cwd, stdio, detached: launch.apart })
+  } catch (error) {
+    const hint = 'Check that the command is not too long and that the machine has room for more processes.'
+    return refuse('cannot-start', `${launch.words[0]} could not be started: ${messageOf(error)}`, hint)
   } finally {
     closeSync(nothing)
   }
 }
 
-function supervise(launch: Launch, child: ChildProcess & PromiseLike<unknown>): Started {
+/** `failure` says why, if it could not be started. */
+function supervise(
+  launch: Launch,
+  child: ChildProcess,
+  failure: PromiseLike<{ code?: string; message?: string }>,
+): Started {
   const began = performance.now()
   const kill = (signal: NodeJS.Signals = 'SIGKILL'): void => {
     const running = child.exitCode === null && child.signalCode === null
@@ -104,10 +112,9 @@ function supervise(launch: Launch, child: ChildProcess & PromiseLike<unknown>): 
           : { code, cause: name ? 'signal' : 'exit', detail: name ?? '' },
       ),
     )
-    void child.then((result) => {
-      const { code, originalMessage: detail = '' } = result as { code?: string; originalMessage?: string }
-      resolve({ code: null, cause: code === 'ENOENT' ? 'missing' : 'failed-to-start', detail })
-    })
+    void failure.then(({ code, message: detail = '' }) =>
+      resolve({ code: null, cause: code === 'ENOENT' ? 'missing' : 'failed-to-start', detail }),
+    )
   })
   const ended = gone.then((ending) => {
     cancel?.()
@@ -123,7 +130,8 @@ function supervise(launch: Launch, child: ChildProcess & PromiseLike<unknown>): 
 /** For a program whose output is read as it comes. It gets pipes on these descriptors. */
 export function startProgram(launch: Launch, pipes: readonly number[]): Started {
   launch.signal?.throwIfAborted()
-  return supervise(launch, spawn(launch, pipes, true))
+  const child = spawnWithoutTerminals(launch, pipes)
+  return supervise(launch, child, new Promise((resolve) => child.on('error', resolve)))
 }
 
 export interface Finished extends Ending {
@@ -134,7 +142,21 @@ export interface Finished extends Ending {
 /** For a short program, which would hold other terminals only for a moment. Rejects only when `signal` aborts. */
 export async function runProgram(launch: Launch & { input?: string | Uint8Array | undefined }): Promise<Finished> {
   launch.signal?.throwIfAborted()
-  const { child, ended } = supervise(launch, spawn(launch, launch.input === undefined ? [1, 2] : [0, 1, 2], false))
+  const [program = '', ...args] = commandLine(launch)
+  const { env, cwd, apart: detached = false } = launch
+  const stdin = launch.input === undefined ? 'ignore' : 'pipe'
+  const running = execa(program, args, {
+    env,
+    cwd,
+    detached,
+    stdin,
+    extendEnv: false,
+    buffer: false,
+    reject: false,
+    cleanup: false,
+  })
+  const failure = running.then(({ code, originalMessage }) => ({ code, message: originalMessage }))
+  const { child, ended } = supervise(launch, running as ChildProcess, failure)
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []]
   child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk))
   child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk))

@@ -1,10 +1,20 @@
 import { landedChange, leadOf, plannedSlice, verdictOf } from '../../core/run/lookup'
 import type { Slice } from '../../core/run/state'
 import { patchBetween } from '../../git/changes'
+import type { Repo } from '../../git/repository'
+import { recentAnswers } from '../../system/recent'
 import type { Needs } from '../services'
 
 const EXAMPLES = 3
 const EXAMPLE_LENGTH = 3000
+
+/** Most slices are shown the same few. */
+const recentPatches = recentAnswers<string>(4 * EXAMPLES)
+
+async function patchOf(repo: Repo, parent: string, commit: string): Promise<string> {
+  const whole = (await patchBetween(repo, parent, commit)).toString()
+  return whole.slice(0, whole.length > EXAMPLE_LENGTH ? whole.lastIndexOf('\n', EXAMPLE_LENGTH) + 1 : undefined)
+}
 
 /** Clean passes of this run: those that a person has read first, then those that are most like this slice, then the smallest. */
 export async function examplesFor(
@@ -27,11 +37,10 @@ export async function examplesFor(
     .slice(0, EXAMPLES)
   return Promise.all(
     chosen.flatMap((slice) =>
-      landedChange(slice).map(async ({ parent, commit }) => {
-        const whole = (await patchBetween(repo, parent, commit)).toString()
-        const end = whole.length > EXAMPLE_LENGTH ? whole.lastIndexOf('\n', EXAMPLE_LENGTH) + 1 : undefined
-        return { slice: slice.id, patch: whole.slice(0, end) }
-      }),
+      landedChange(slice).map(async ({ parent, commit }) => ({
+        slice: slice.id,
+        patch: await recentPatches(commit, () => patchOf(repo, parent, commit)),
+      })),
     ),
   )
 }
