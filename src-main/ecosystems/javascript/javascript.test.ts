@@ -95,3 +95,20 @@ test('dependencies are built first, and the suite fails when one package does', 
   expect(run('cat built')).toBe('za')
   expect(() => run(suite)).toThrow('Command failed')
 })
+
+test('tests under another name are found behind an alias or a chain, and a root alias for all of them is the whole suite', async () => {
+  const { plan } = await planner({
+    'package.json': json({
+      workspaces: ['p/*'],
+      scripts: { test: 'npm run test:ci', 'test:ci': 'nx run-many --targets=test:lib' },
+    }),
+    ...npmPackage('p/plain', { scripts: { 'test:types': 'tsc', 'test:lib': 'vitest' } }),
+    ...npmPackage('p/chain', { scripts: { 'test:lib': 'vitest && vitest --config ssr.ts' } }),
+    ...npmPackage('p/alias', { scripts: { 'test:lib': 'npm run test:lib:3', 'test:lib:3': 'switch 3 && vitest' } }),
+  })
+  const { slices, suite } = await plan()
+  expect(slices.map(({ verify }) => verify)).toEqual(
+    ['alias', 'chain', 'plain'].map((name) => `cd p/${name} && npm run test:lib`),
+  )
+  expect(suite).toBe('npm test')
+})

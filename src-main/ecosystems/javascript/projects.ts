@@ -11,7 +11,7 @@ import { type Tree, filesByDir, isAside, memberTest, resolveIn } from '../tree'
 import { type Linking, edgeReader } from './edges'
 import { importedEdges, installEdges, lockedEdges, packagesImportedBy } from './imports'
 import { type Manager, managerOf, runScript } from './managers'
-import { findsItsOwnTests, isJsTest, rootRunner, scriptOf, testScriptOf } from './runners'
+import { findsItsOwnTests, isJsTest, rootRunner, scriptBehind, scriptOf, testScriptOf } from './runners'
 import { LINT_SCRIPTS, formattersOf, wideChecks } from './root-tools'
 import { type NxProject, nxEdges, nxProjects, nxRun, turboPrerequisites } from './task-runners'
 
@@ -188,7 +188,7 @@ async function projectOf(
     tested.some(({ dir }) => !scripts.has(dir) && !root.nx.get(dir)?.targets.has('test')) || loose.length > 0
   const hasTests = tested.length > 0 || loose.length > 0
   const rootSuite = rootScript && (hasTests || root.isWorkspace) ? runScript(manager, rootScript, [root.dir]) : null
-  const reachesPackages = FANS_OUT.test(scriptOf(root.manifest, rootScript ?? '') ?? '')
+  const reachesPackages = FANS_OUT.test(scriptBehind(root.manifest, rootScript ?? ''))
   const needsInstall =
     root.isWorkspace ||
     ['dependencies', 'devDependencies', 'optionalDependencies'].some(

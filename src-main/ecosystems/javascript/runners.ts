@@ -28,13 +28,21 @@ export const scriptOf = (manifest: Table, name: string): string | undefined => {
   return script === undefined || DOES_NOTHING.test(script.slice(0, 500)) || NEVER_ENDS.test(script) ? undefined : script
 }
 
-const isPlainTests = (name: string, script = ''): boolean =>
-  /^test[:-](?!.*(e2e|integration|browser|dev|watch|bench|update|snap|type))/.test(name) && findsItsOwnTests(script)
+/** A script's text, or that of the script for which it is only another name. */
+export function scriptBehind(manifest: Table, name: string, depth = 0): string {
+  const script = scriptOf(manifest, name) ?? ''
+  const [, other = ''] = /^(?:p?npm|yarn|bun)(?: run)? ([\w:.-]+)$/.exec(script.trim()) ?? []
+  return depth < 4 && scriptOf(manifest, other) ? scriptBehind(manifest, other, depth + 1) : script
+}
 
-/** The name of the script that runs the tests once: a usual one, or one such as `test:lib` that only starts a runner. */
+const isPlainTests = (name: string, script: string): boolean =>
+  /^test[:-](?!.*(e2e|integration|browser|dev|watch|bench|update|snap|type))/.test(name) &&
+  script.split('&&').some(findsItsOwnTests)
+
+/** The name of the script that runs the tests once: a usual one, or one such as `test:lib` that starts a runner. */
 export const testScriptOf = (manifest: Table): string | undefined =>
   TEST_SCRIPTS.find((name) => scriptOf(manifest, name)) ??
-  Object.keys(table(manifest.scripts)).find((name) => isPlainTests(name, scriptOf(manifest, name)))
+  Object.keys(table(manifest.scripts)).find((name) => isPlainTests(name, scriptBehind(manifest, name)))
 
 /** Whether a script only starts a runner that finds tests by their usual names. */
 export const findsItsOwnTests = (script: string): boolean =>
