@@ -81,18 +81,17 @@ function excerptOf(root: SyntaxNode, text: string, from: number, to: number, sem
     if (node.children.length === 0 || isComment(node)) return pieceOf('words', words(node.start, node.end))
     const holdsStatements = isBlock(node)
     const optional = holdsStatements && node.children.length > LONGEST_STATEMENT ? [] : optionalSigns(node, parent)
-    const endsStatement = ({ kind }: SyntaxNode): boolean =>
-      kind === ';' &&
+    const endsStatement = (child: SyntaxNode): boolean =>
+      child.kind === ';' &&
       !semicolonsMatter &&
-      (holdsStatements || (parent !== null && isBlock(parent)) || parent?.kind === 'export_statement')
+      (holdsStatements || (child === node.children.at(-1) && parent?.kind !== 'for_statement'))
     const parts: Piece[] = []
     let [end, followsStatement] = [node.start, false]
     for (const child of childrenWithin(node, from, to)) {
       // Some grammars give a keyword no node.
       parts.push(...words(end, child.start))
       end = child.end
-      if (optional.includes(child) || (endsStatement(child) && (holdsStatements || child === node.children.at(-1))))
-        continue
+      if (optional.includes(child) || endsStatement(child)) continue
       const isStatement = holdsStatements && child.named && !isComment(child)
       if (isStatement && followsStatement) parts.push(token(';'))
       if (isStatement && child.start >= from && !isBlock(child)) depths.push(depth)

@@ -39,6 +39,8 @@ export interface Alignment {
   /** All that each side holds, also inside the expressions that stand as one token. */
   before: string[]
   after: string[]
+  /** What goes in one place and comes in another. A function's name is carried over only so, and not by being called twice. */
+  moved?: Set<string>
 }
 
 export const tokensOf = ({ id, parts }: Piece): string[] =>
@@ -90,8 +92,10 @@ export function alignTrees(wholeBefore: Piece, wholeAfter: Piece): Alignment | n
   }
 
   if (!align(before, after)) return null
+  const gone = new Set(parts.flatMap(({ removed, value }) => (removed ? value : [])))
   return {
     parts,
+    moved: new Set(parts.flatMap(({ added, value }) => (added ? value.filter((token) => gone.has(token)) : []))),
     before: [...openStrings(oldTokens, newTokens), ...carried.values()],
     after: [...openStrings(newTokens, oldTokens), ...carried.values()],
   }

@@ -3,7 +3,7 @@ import { type FileSide, type FileSides, type Hunk, fileNotes } from '../../contr
 import { isLockfile } from '../../ecosystems/file-kinds'
 import type { Code, CodeReader } from './code'
 import { type Signature, signatureOf } from './signature'
-import { type Span, byStatement, splitChange } from './split'
+import { type Span, byStatement, splitChange, splitCode } from './split'
 
 export interface SignedHunk {
   hunk: Hunk
@@ -82,7 +82,8 @@ export function fileHunks(slice: string, change: FileChange, sides: FileSides, r
     found.push(noted(endsOpen(sides.after) ? 'Last newline removed' : 'Last newline added'))
   }
 
-  const spans = splitChange(before, after)
+  const code = codeOf(change, sides, read)
+  const spans = (code ? splitCode : splitChange)(before, after)
   const removedIn = (span: Span): string[] => before.slice(span.oldStart, span.oldEnd)
   const addedIn = (span: Span): string[] => after.slice(span.newStart, span.newEnd)
   // A regenerated lockfile has hundreds of hunks, which would bury everything else.
@@ -90,7 +91,6 @@ export function fileHunks(slice: string, change: FileChange, sides: FileSides, r
     return [...found, whole('Lockfile changed', spans.flatMap(removedIn), spans.flatMap(addedIn))]
   }
   const testsFrom = after.findIndex((line, at) => TESTS_BEGIN.test(`${line}\n${after[at + 1] ?? ''}`))
-  const code = codeOf(change, sides, read)
   const places = code ? byStatement(spans, ...code) : spans.map((span) => ({ changed: span, whole: span }))
   const excerptsOf = (span: Span) =>
     code && { before: code[0].excerpt(span.oldStart, span.oldEnd), after: code[1].excerpt(span.newStart, span.newEnd) }

@@ -110,6 +110,12 @@ describe('by syntax tree', () => {
       ['f({ a })', 'f({ a, on: true })'],
       ['f({\n  b,\n  c,\n})', 'f({\n  b,\n  c,\n  on: true,\n})'],
     ],
+    [
+      'js',
+      'the same method earlier in its chain',
+      ['a.expect(1)', 'a.check(1)'],
+      ['a.expect(2).expect(3)', 'a.expect(2).check(3)'],
+    ],
     ['js', 'an added import', ['a()', "import x from 'y'\na()"], ['b();', 'import x from "y";\nb();']],
     [
       'py',
@@ -175,6 +181,20 @@ describe('by syntax tree', () => {
     ).toEqual(keys('js', usual))
   })
 
+  test('a file that was only formatted is one pattern', () => {
+    const file = (indent, end) =>
+      [
+        'a(() => {',
+        `${indent}b(() => {`,
+        `${indent}${indent}if (c) d('e')${end}`,
+        `${indent}})${end}`,
+        `})${end}`,
+        '',
+      ].join('\n')
+    const groups = groupHunks(edited('s', 'a.js', file('  ', ''), file('    ', ';').replaceAll("'", '"')))
+    expect(groups.map(({ summary }) => summary)).toEqual(['Formatting'])
+  })
+
   test('a hunk shows the changed lines, under the title of its whole call', () => {
     const [{ hunk, signature }] = edited('s', 'a.js', 'get(\n  a,\n  b,\n)\n', 'get(\n  a,\n  { b },\n)\n')
     expect([hunk.line, hunk.added, signature.summary]).toEqual([3, ['  { b },'], 'get(a, b) → get(a, { b })'])
@@ -182,6 +202,7 @@ describe('by syntax tree', () => {
 
   test('every changed line is in one hunk', () => {
     const statement = fc.constantFrom(
+      '  a(b);',
       'a(b)',
       'a(\nb,\nc\n)',
       'a(\nb,\nd\n)',

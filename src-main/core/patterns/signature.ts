@@ -52,6 +52,7 @@ function carriedNames(whole: Alignment, before: string[]): (side: string[], at: 
   return (side, at) => {
     const token = side[at] ?? ''
     const other = side === before ? onRight : onLeft
+    if (side[at + 1] === '(' && whole.moved?.has(token) === false) return token
     // The `error` of a new `logger.error` is not carried over from a variable called `error`.
     if (!isWord(token) || !(side[at - 1] === '.' ? other.members : other.all).has(token)) return token
     if (!numbers.has(token)) numbers.set(token, numbers.size + 1)
@@ -139,9 +140,9 @@ export function signatureOf(
 ): Signature {
   const before = code ? tokensOf(code.before.tree) : tokenize(removed)
   const after = code ? tokensOf(code.after.tree) : tokenize(added)
-  if (before.length + after.length === 0) return { key: 'blank', summary: 'Blank lines' }
-  if (before.length === 0) return oneSided('+', added, after, ownNames)
-  if (after.length === 0) return oneSided('−', removed, before, ownNames)
+  if ([...removed, ...added].every((line) => line.trim() === '')) return { key: 'blank', summary: 'Blank lines' }
+  if (before.length === 0 && after.length > 0) return oneSided('+', added, after, ownNames)
+  if (after.length === 0 && before.length > 0) return oneSided('−', removed, before, ownNames)
   const alignment = code ? alignTrees(code.before.tree, code.after.tree) : alignTokens(before, after)
   if (!alignment) return { key: JSON.stringify([removed, added]), summary: `Rewrites ${removed.length} lines` }
   const distinct = withoutRepeats(editsIn(alignment))

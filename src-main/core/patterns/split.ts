@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { sum } from '../plan/lists'
 import type { Code } from './code'
 import { isWord, tokenize } from './tokens'
 
@@ -147,6 +148,26 @@ function separate(span: Span, before: string[], after: string[]): Span[] {
 /** Every changed line is in exactly one span. */
 export function splitChange(before: string[], after: string[]): Span[] {
   return changedSpans(before, after).flatMap((span) => separate(span, before, after))
+}
+
+/** The same for code. Indentation tells one `}` from another, unless most of the change is layout, where it misleads. */
+export function splitCode(before: string[], after: string[]): Span[] {
+  const bare = (lines: string[]): string[] => lines.map((line) => line.trim().replace(/[,;]$/, '').replaceAll('"', "'"))
+  const sizeOf = (spans: Span[]): number =>
+    sum(spans.map((span) => span.oldEnd - span.oldStart + span.newEnd - span.newStart))
+  const [asWritten, inSubstance] = [splitChange(before, after), splitChange(bare(before), bare(after))]
+  if (sizeOf(asWritten) <= 2 * sizeOf(inSubstance)) return asWritten
+  const end = { oldStart: before.length, oldEnd: before.length, newStart: after.length, newEnd: after.length }
+  const spans: Span[] = []
+  let [old, now] = [0, 0]
+  for (const span of [...inSubstance, end]) {
+    for (; old < span.oldStart; old++, now++) {
+      if (before[old] !== after[now]) spans.push({ oldStart: old, oldEnd: old + 1, newStart: now, newEnd: now + 1 })
+    }
+    if (span !== end) spans.push(span)
+    ;[old, now] = [span.oldEnd, span.newEnd]
+  }
+  return spans
 }
 
 /** Changed lines, and the statements that they are part of. */
