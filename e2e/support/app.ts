@@ -20,11 +20,11 @@ export function desktopEnv() {
   return Object.fromEntries(DESKTOP.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])))
 }
 
-/** The production build in real Electron, with the sandbox's home and state. */
 /** The page takes no shortcuts before it has drawn, nor until a dialog that was submitted has closed. */
 export const takesKeys = (page: Page) =>
   page.locator('body:has(main):not(:has(dialog[open]))').waitFor({ state: 'attached' })
 
+/** The production build in real Electron, with the sandbox's home and state. */
 export async function launchApp(sandbox: Sandbox, { open, env }: LaunchOptions = {}) {
   const electron = await _electron.launch({
     executablePath: process.env.SHEAF_ELECTRON,

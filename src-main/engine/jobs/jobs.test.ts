@@ -72,6 +72,13 @@ describe('the suite', () => {
     expect(finding).toMatchObject({ result: 'failed', culprit: { slice: 's1' } })
   })
 
+  test('that is red while dependents are still to come is not run at the base', async () => {
+    const needs = landed((command) => command === 'one' && ['new'])
+    needs.ledger.state().progress.gate.deferred = ['s2']
+    expect((await judgeTip(needs, { at: needs.tip, final: false }, signal)).result).toBe(null)
+    expect(needs.ran).toEqual(['one', 'two'])
+  })
+
   test('is excused only for the tests that failed at the base', async () => {
     expect((await judge(landed((command) => command === 'one' && ['old']))).result).toBe('already-failing')
     expect(

@@ -43,11 +43,13 @@ async function judgeSuite(needs: Judging, target: Target, tip: Tip, signal: Abor
   const resultsAt = async (commit: string, tree?: string) =>
     (await needs.checks.run({ commit, tree, targets: [target], signal, urgent: true })).get(target.key) ?? []
   const results = await resultsAt(at, tip.tree)
-  const base = failedAmong(results).length > 0 ? await needs.checks.baseline(target, plan.base, { signal }) : []
+  const isEarly = !final && progress.gate.deferred.length > 0
+  // Half way through a migration a failure decides nothing, so it is not worth a second run of the suite.
+  const needsBase = failedAmong(results).some((check) => !isEarly || onlyFoundNoTests(check, []))
+  const base = needsBase ? await needs.checks.baseline(target, plan.base, { signal }) : []
   const atBase = (check: CheckResult): CheckResult[] => failedAmong(base).filter((each) => counterpart(check, [each]))
   const accepted = slices.flatMap((slice) => slice.review.waived ?? []).filter((check) => check.failures?.length)
   const known = (check: CheckResult): CheckResult[] => [...atBase(check), ...accepted]
-  const isEarly = !final && progress.gate.deferred.length > 0
   const counted = results.filter((check) => check.name !== 'verify' || !onlyFoundNoTests(check, base))
   const news = isEarly ? [] : failedAmong(counted).filter((check) => !isKnownFailure(check, known(check)))
   const ran = await withoutFlakes(
