@@ -14,9 +14,9 @@ export function cutLine(line: string, length: number): string {
 }
 
 /** The first few of a list, and how many more there are. */
-export function someOf(items: readonly string[], shown = 3): string {
+export function someOf(items: readonly string[], shown = 3, between = ', '): string {
   const more = items.length - shown
-  return items.slice(0, shown).join(', ') + (more > 0 ? ` and ${more} more` : '')
+  return items.slice(0, shown).join(between) + (more > 0 ? ` and ${more} more` : '')
 }
 
 /** A markdown code block that nothing inside it can close. */

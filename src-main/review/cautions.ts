@@ -24,7 +24,7 @@ export async function reviewCautions(
   return [
     ...slices.flatMap(({ id, comments }) => comments.filter(isOpen).map((comment) => `${id}: ${commentText(comment)}`)),
     ...slices.flatMap(({ id, flags }) => flags.map((flag) => `Flag on ${id}, ${flag.code}: ${flagText(flag)}`)),
-    ...(unread.length > 0 ? [`${plural(unread.length, 'pattern')} not reviewed: ${someOf(unread, 3)}`] : []),
+    ...(unread.length > 0 ? [`${plural(unread.length, 'pattern')} not reviewed: ${someOf(unread, 3, '; ')}`] : []),
     ...plan.warnings
       .filter(({ code, slice }) => !SPENT.includes(code) && (slice === undefined || ids.includes(slice)))
       .map(({ message }) => `The plan warned: ${message}`),

@@ -14,6 +14,17 @@ interface Field {
   choices?: readonly string[]
 }
 
+const CHOICE_WORDS: Record<string, string> = {
+  hold: 'Is held for you',
+  land: 'Lands, marked as unverified',
+  backfill: 'Gets tests first',
+  skip: 'Is skipped',
+  review: 'Waits for your commit',
+  auto: 'Lands by itself',
+  pause: 'Pause',
+  wait: 'Wait until it resets',
+}
+
 function fieldsOf({ slices: [first], settings, setup, suite }: Plan, run: RunView): Field[] {
   const [agent] = first?.agents ?? []
   const line = (steps: readonly Step[]): string => joinedLine(steps) ?? 'none'
@@ -34,7 +45,7 @@ function fieldsOf({ slices: [first], settings, setup, suite }: Plan, run: RunVie
       now: settings.untested,
       choices: ['hold', 'land', 'backfill', 'skip'],
     },
-    { key: 'land', label: 'A slice that passes lands after', now: run.land, choices: ['review', 'auto'] },
+    { key: 'land', label: 'A slice that passes', now: run.land, choices: ['review', 'auto'] },
     { key: 'onLimit', label: "At a provider's limit", now: settings.onLimit, choices: ['pause', 'wait'] },
   ]
 }
@@ -68,8 +79,15 @@ export function SettingsDialog({ run }: { run: RunView }): ReactNode {
               <span>{label}</span>
               {choices ? (
                 <select className="input" {...own}>
-                  <option value="">{now}</option>
-                  {choices.map((choice) => choice !== now && <option key={choice}>{choice}</option>)}
+                  <option value="">{CHOICE_WORDS[now] ?? now}</option>
+                  {choices.map(
+                    (choice) =>
+                      choice !== now && (
+                        <option key={choice} value={choice}>
+                          {CHOICE_WORDS[choice] ?? choice}
+                        </option>
+                      ),
+                  )}
                 </select>
               ) : (
                 <input className="input mono" placeholder={now} {...own} />

@@ -133,7 +133,7 @@ export function SliceTable({ rows, rehearsal, selection }: SliceTableProps): Rea
                 </span>
               )}
               {slice?.owners?.[0] && (
-                <span className="tag dim" title={`Owned by ${slice.owners.join(', ')}`}>
+                <span className="tag dim clip slice-owners" title={`Owned by ${slice.owners.join(', ')}`}>
                   {slice.owners[0]}
                   {slice.owners.length > 1 && ` +${slice.owners.length - 1}`}
                 </span>

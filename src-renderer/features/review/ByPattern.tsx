@@ -121,7 +121,7 @@ export function ByPattern({ groups, onOpen }: ByPatternProps): ReactNode {
           label="Patterns"
           items={index}
           keyOf={(row) => (typeof row === 'string' ? row : row.id)}
-          height={28}
+          height={40}
           reveal={selected?.id}
         >
           {(row) =>
@@ -136,7 +136,13 @@ export function ByPattern({ groups, onOpen }: ByPatternProps): ReactNode {
                 onClick={() => setWanted(row.id)}
               >
                 <Mark tone={isReviewed(row) ? 'ok' : 'dim'} />
-                <code className="clip grow">{row.summary}</code>
+                <span className="pattern-title grow">
+                  {row.summary.split(/ (?=→ )/).map((side) => (
+                    <code key={side} className="clip">
+                      {side}
+                    </code>
+                  ))}
+                </span>
                 <span className="dim">{row.hunks.length.toLocaleString('en')}×</span>
                 {isReviewed(row) && <span className="spoken">reviewed</span>}
               </button>
