@@ -2,7 +2,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { PROJECT_ROOT } from '../../support/build'
 import { sheaf } from '../../support/cli'
+import { PLATFORM, npmProgram } from '../../support/npm-programs'
 import { type Files, writeFiles } from '../../support/sandbox'
+import { condaBin } from '../../support/services'
 import { testSandbox } from '../../support/test-sandbox'
 import { type Toolchain, provide } from '../../support/toolchains'
 
@@ -85,4 +87,45 @@ test('vitest: its own report is read, and a file that it never loads is flagged'
     `${verify}\nfind: OLD\nagent: { command: "perl -pi -e 's/n . 2 .. OLD/n + n/' price.js other.js" }`,
   )
   expect(slices[0]).toMatchObject({ verdict: 'passed', flags: [{ code: 'not-run', file: 'other.js' }] })
+})
+
+const HALF_RUN = { coverage: { changed: 2, run: 1 }, flags: [{ code: 'not-run', line: 3 }] }
+const priceEdit = (file: string) => `find: OLD\nagent: { command: "perl -pi -e 's/n . 2 .* OLD/n + n/' ${file}" }`
+
+test.each([
+  ['jest', '30.5.2', 'bin/jest.js', '--config={} --cacheDirectory=.cache', "test('doubles', () => CHECK)", HALF_RUN],
+  ['mocha', '11.8.0', 'bin/mocha.js', 'price.test.js', "it('doubles', () => CHECK)", HALF_RUN],
+  ['ava', '6.4.1', 'entrypoints/cli.mjs', '', "require('HOME/main.cjs')('doubles', (t) => t.pass(CHECK))", HALF_RUN],
+  [
+    `@oven/bun-${PLATFORM.replace('arm64', 'aarch64')}`,
+    '1.3.1',
+    'bin/bun',
+    'test',
+    "test('doubles', () => CHECK)",
+    { coverage: null, flags: [] },
+  ],
+])('%s: which changed lines ran is told, or is unknown', async (name, version, program, options, body, told) => {
+  const runner = await npmProgram({ name, version, program })
+  const check = "require('node:assert').equal(require('./price.js').price(2), 4)"
+  const files = {
+    'package.json': '{ "name": "shop" }',
+    'price.js': 'exports.price = (n) => {\n  if (n < 0) {\n    return -n * 2 // OLD\n  }\n  return n * 2 // OLD\n}\n',
+    'price.test.js': body.replace('CHECK', check).replace('HOME', join(runner, '..')),
+  }
+  const { slices } = await runOn(null, files, `verify: ${runner} ${options}\n${priceEdit('price.js')}`)
+  expect(slices[0]).toMatchObject({ verdict: 'passed', ...told })
+})
+
+test.each(['3.9', '3.13'])('Python %s: which changed lines ran is told', async (version) => {
+  const files = {
+    '.gitignore': '__pycache__\n',
+    'price.py': 'def price(n):\n    if n < 0:\n        return -n * 2  # OLD\n    return n * 2  # OLD\n',
+    'test_price.py':
+      'import unittest\nfrom price import price\n\n\nclass Price(unittest.TestCase):\n    def test_doubles(self):\n        self.assertEqual(price(2), 4)\n',
+  }
+  const verify = `verify: ${join(condaBin(`python=${version}`), 'python')} -m unittest`
+  expect((await runOn(null, files, `${verify}\n${priceEdit('price.py')}`)).slices[0]).toMatchObject({
+    verdict: 'passed',
+    ...HALF_RUN,
+  })
 })
