@@ -154,6 +154,20 @@ export const FIXTURES: Record<string, Fixture> = {
     },
     lock: 'uv lock',
   },
+  Poetry: {
+    files: {
+      ...python(
+        (name, needs) =>
+          `[tool.poetry]\nname = "${name}"\nversion = "1.0.0"\n[tool.poetry.dependencies]\npython = ">=3.9"\n${needs.map((other) => `${other} = { path = "../${other}", develop = true }\n`).join('')}[build-system]\nrequires = ["poetry-core"]\nbuild-backend = "poetry.core.masonry.api"\n`,
+      ),
+      'pyproject.toml': `[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = ">=3.9"\npytest = "8.4.2"\nlib = { path = "packages/lib", develop = true }\napp = { path = "packages/app", develop = true }\n`,
+    },
+    prepare(sandbox) {
+      fromConda('poetry', '2')(sandbox)
+      Object.assign(sandbox.env, { POETRY_CACHE_DIR: sharedCache('poetry'), POETRY_KEYRING_ENABLED: 'false' })
+    },
+    lock: 'poetry lock',
+  },
   Cargo: {
     files: {
       ...IGNORED,
@@ -209,7 +223,7 @@ export const FIXTURES: Record<string, Fixture> = {
 
 /** What lets a tool reach its registry from this machine. */
 const NETWORK =
-  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(https?|no)_proxy|npm_config_registry|UV_(DEFAULT_)?INDEX\w*)$/i
+  /^(SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NODE_EXTRA_CA_CERTS|(https?|no)_proxy|npm_config_registry|UV_(DEFAULT_)?INDEX\w*)$/i
 
 export async function repositoryOf(sandbox: Sandbox, { files, prepare, lock = 'true' }: Fixture) {
   Object.assign(sandbox.env, Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name))))

@@ -2,7 +2,7 @@ import { shellQuote } from '../../contract/shell'
 import { joinPath } from '../../core/plan/globs'
 import { type Project, table } from '../manifests'
 import type { Tree } from '../tree'
-import type { PythonManifest, Requirement } from './manifests'
+import { type PythonManifest, type Requirement, hasOwnCode } from './manifests'
 
 /** Packages that share one environment, and one root from which tests run. */
 export interface Root {
@@ -86,11 +86,21 @@ export function environmentOf(
   }
   const poetryLock = lockfile('poetry.lock', POETRY_LOCK)
   if (poetryLock.length > 0 || manifest.tool.poetry !== undefined) {
-    const sets = testSets(root, (group) => table(manifest.tool, 'poetry', 'group', group).optional !== true)
+    const sets = testSets(
+      { manifest, members: [] },
+      (group) => table(manifest.tool, 'poetry', 'group', group).optional !== true,
+    )
     const option = sets
       .map(({ kind, name }) => ` --${kind === 'group' ? 'with' : 'extras'} ${shellQuote(name)}`)
       .join('')
-    return { setup: `poetry install${option}`, python: 'poetry run python', tool: 'poetry', lockfiles: poetryLock }
+    // In a member's folder, `poetry run` would look for an environment of the member's own.
+    const python = members.every((member) => member === manifest) ? 'poetry run python' : '.venv/bin/python'
+    return {
+      setup: `poetry install${hasOwnCode(manifest) ? '' : ' --no-root'}${option}`,
+      python,
+      tool: 'poetry',
+      lockfiles: poetryLock,
+    }
   }
   return { ...plainEnvironment(tree, root, local), tool: null, lockfiles: [] }
 }

@@ -25,6 +25,12 @@ export interface PythonManifest {
   tool: Table
 }
 
+/** False for a Poetry project that only gathers others. */
+export function hasOwnCode({ tool }: PythonManifest): boolean {
+  const { packages, 'package-mode': isPackage } = table(tool.poetry)
+  return isPackage !== false && !(Array.isArray(packages) && packages.length === 0)
+}
+
 /** `Foo_Bar[x]>=1` is `foo-bar`. */
 export const normalName = (requirement: string): string =>
   (/^\s*([\w.-]*)/.exec(requirement)?.[1] ?? '').toLowerCase().replace(/[-_.]+/g, '-')

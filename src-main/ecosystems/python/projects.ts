@@ -11,11 +11,25 @@ import { testsByPackage } from '../outside-tests'
 import { type Tree, filesByDir, isAside, memberTest, pathFrom } from '../tree'
 import { type Root, environmentOf } from './environment'
 import { importedEdges } from './imports'
-import { type PythonManifest, normalName, readPythonManifests } from './manifests'
+import { type PythonManifest, hasOwnCode, normalName, readPythonManifests } from './manifests'
 import { toolsOf } from './tools'
 
 const isPythonTest = (path: string): boolean => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(path)
 const PYTEST_FILES = ['pytest.ini', 'conftest.py', 'tests/conftest.py']
+
+/** Poetry has no workspaces, so a project at the top locks those below it by path, and they have no lockfile of their own. */
+function poetryWorkspaces(tree: Tree, all: readonly PythonManifest[]): Root[] {
+  const isLocked = ({ dir }: PythonManifest): boolean => tree.has(joinPath(dir, 'poetry.lock'))
+  return all
+    .filter((each) => isLocked(each) && !isAside(each.dir))
+    .flatMap((manifest) => {
+      const named = new Set(manifest.paths.values())
+      const below = all.filter((other) => named.has(other.dir) && isInside(manifest.dir, other.dir) && !isLocked(other))
+      return below.length > 0
+        ? { manifest, members: [...(manifest.name && hasOwnCode(manifest) ? [manifest] : []), ...below] }
+        : []
+    })
+}
 
 function rootsOf(tree: Tree, manifests: Map<string, PythonManifest>): Root[] {
   const all = [...manifests.values()]
@@ -26,10 +40,12 @@ function rootsOf(tree: Tree, manifests: Map<string, PythonManifest>): Root[] {
     const isListed = memberTest(manifest.dir, globs)
     return [{ manifest, members: all.filter((other) => other.name && (other === manifest || isListed(other.dir))) }]
   })
-  const lone = all.filter(
-    ({ dir, name }) => name && !isAside(dir) && !workspaces.some(({ manifest }) => isInside(manifest.dir, dir)),
-  )
-  const roots = [...workspaces, ...lone.map((manifest) => ({ manifest, members: [manifest] }))]
+  const locked = poetryWorkspaces(tree, all)
+  const shared = new Set(locked.flatMap(({ manifest, members }) => [manifest, ...members]))
+  const lone = all
+    .filter((each) => !shared.has(each))
+    .filter(({ dir, name }) => name && !isAside(dir) && !workspaces.some(({ manifest }) => isInside(manifest.dir, dir)))
+  const roots = [...workspaces, ...locked, ...lone.map((manifest) => ({ manifest, members: [manifest] }))]
   const isScripted = ['requirements.txt', 'pyproject.toml', ...PYTEST_FILES].some((path) => tree.has(path))
   if (roots.length > 0 || !isScripted || !tree.files.some((path) => path.endsWith('.py'))) return roots
   const manifest = {
@@ -125,7 +141,8 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
     const siblings = neededBy(own).flatMap((dir) => (own.includes(dir) ? [] : (manifests.get(dir)?.name ?? [])))
     const { setup, python, tool, lockfiles } = environmentOf(tree, root, siblings, new Set(byName.keys()))
     const isolated = tool !== null
-    const needsPath = !isolated || (tool === 'poetry' && siblings.length > 0)
+    const needsPath =
+      !isolated || (tool === 'poetry' && (siblings.length > 0 || own.some((dir) => dir !== root.manifest.dir)))
     // A virtual environment of the slot's is in the package's folder, and a command may run above that.
     const pythonIn = (dir: string): string =>
       python.startsWith('.venv') ? `${pathFrom(dir, root.manifest.dir)}/${python}`.replace(/^\.\//, '') : python
@@ -150,7 +167,7 @@ export async function pythonProjects(tree: Tree, warnings: Warning[]): Promise<P
         dir,
         edges: edges.get(dir) ?? [],
         build: [],
-        lint: toolsOf(tree, [member, root.manifest, ...above], python).lint.map((command) => ({
+        lint: toolsOf(tree, [member, root.manifest, ...above], pythonIn(dir)).lint.map((command) => ({
           dir,
           command,
           ...(needsPath && importPath([dir])),

@@ -40,6 +40,20 @@ test('Poetry, plain pyproject and setup.py, which import from the slot rather th
   )
 })
 
+test('Poetry projects that are locked from above share that environment', async () => {
+  const { setup, slice } = await planOf({
+    'pyproject.toml':
+      '[tool.poetry]\nname = "all"\npackages = []\n[tool.poetry.group.lib.dependencies]\nlib = { path = "p/lib" }',
+    'poetry.lock': '',
+    'p/lib/pyproject.toml': '[tool.poetry]\nname = "lib"\nextras.test = ["pytest"]\n[tool.ruff]',
+    'p/lib/test_lib.py': '',
+  })
+  expect([setup, slice.lib.verify]).toEqual([
+    'poetry install --no-root',
+    'export PYTHONPATH="$PWD"/p/lib && cd p/lib && ../../.venv/bin/python -m pytest .',
+  ])
+})
+
 test('uv installs anew each package that it gets by path, since it would keep testing the first copy', async () => {
   const project = (name, uses) => ({
     [`${name}/pyproject.toml`]: `[project]\nname = "${name}"\n${uses ? `dependencies = ["${uses}"]\n[tool.uv.sources]\n${uses} = { path = "../${uses}" }` : ''}`,
