@@ -45,7 +45,7 @@ export interface Ecosystem {
   files: { source: RegExp; manifest: RegExp; lockfile: RegExp; test: RegExp }
   /** The programs that `sheaf doctor` looks for. */
   tools: string[]
-  /** Folders that an install makes and a slot keeps, and folders that merely running things leaves. */
+  /** Ignore patterns for what a slot keeps, such as an install, and folders that merely running things leaves. */
   folders: { installed: string[]; byProducts: string[] }
   /** A folder beside the lockfile that tracks its own inputs, and so is kept too if it holds `sign`. */
   cache?: { folder: string; sign: string }

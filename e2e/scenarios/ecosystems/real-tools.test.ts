@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { sheaf } from '../../support/cli'
 import { writeFiles } from '../../support/sandbox'
@@ -27,3 +29,24 @@ test.each(Object.keys(FIXTURES))(
   },
   480_000,
 )
+
+test("Nx's own cache serves a checker's later trees, and never for code that changed", async () => {
+  const sandbox = testSandbox()
+  const runs = join(sandbox.dir, 'runs')
+  const counted = `import { appendFileSync } from 'node:fs'\nappendFileSync(${JSON.stringify(runs)}, '.')\n`
+  const { files, ...rest } = FIXTURES.Nx
+  const repo = await repositoryOf(sandbox, {
+    ...rest,
+    files: { ...files, 'packages/lib/index.test.js': counted + files['packages/lib/index.test.js'] },
+  })
+  const agent = `agent: { command: "perl -pi -e 's/twice.21/twice(20/' {files}" }`
+  const verify = 'verify: npx nx run-many -t test'
+  writeFiles(repo, {
+    'refactor.md': `---\nfind: '=> old_twice.21'\ncheckers: 1\nrepair: []\n${verify}\n${agent}\n---\n# Break\n`,
+  })
+  const { json: run } = await sheaf(sandbox, repo, ['run', '--yes', '--json'])
+  expect([run.slices.map(({ id, verdict }) => `${id} ${verdict}`), readFileSync(runs, 'utf8')]).toEqual([
+    ['app failed'],
+    '.',
+  ])
+})

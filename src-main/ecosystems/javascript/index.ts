@@ -15,11 +15,12 @@ export const javascript: Ecosystem = {
     test: /[._-](test|spec)s?\.[cm]?[jt]sx?$|(^|\/)test(-[^/]*)?\.[cm]?[jt]sx?$/,
   },
   tools: ['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun'],
-  folders: { installed: ['node_modules'], byProducts: ['.turbo', '.nx'] },
-  toolCaches: ['TURBO_CACHE_DIR', 'NX_CACHE_DIRECTORY'].map((variable) => ({
-    variable,
-    isUsedBy: /\b(turbo|nx|lerna|p?npm|yarn|bun)\b/,
-  })),
+  // Nx finds its cache through a database in the workspace, so each slot keeps both. The hashes beside that go by file times.
+  folders: {
+    installed: ['node_modules', '**/.nx/cache', '**/.nx/workspace-data/*.db*'],
+    byProducts: ['.turbo', '.nx'],
+  },
+  toolCaches: [{ variable: 'TURBO_CACHE_DIR', isUsedBy: /\b(turbo|lerna|p?npm|yarn|bun)\b/ }],
   downloads: ['npm_config_cache', 'PNPM_HOME', 'COREPACK_HOME', 'YARN_GLOBAL_FOLDER', 'BUN_INSTALL_CACHE_DIR'].map(
     (variable) => ({ variable }),
   ),

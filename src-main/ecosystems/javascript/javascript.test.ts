@@ -102,7 +102,7 @@ test('tests under another name are found behind an alias or a chain, and a root 
       workspaces: ['p/*'],
       scripts: { test: 'npm run test:ci', 'test:ci': 'nx run-many --targets=test:lib' },
     }),
-    ...npmPackage('p/plain', { scripts: { 'test:types': 'tsc', 'test:lib': 'vitest' } }),
+    ...npmPackage('p/plain', { scripts: { 'test:eslint': 'eslint .', 'test:types': 'tsc', 'test:lib': 'vitest' } }),
     ...npmPackage('p/chain', { scripts: { 'test:lib': 'vitest && vitest --config ssr.ts' } }),
     ...npmPackage('p/alias', { scripts: { 'test:lib': 'npm run test:lib:3', 'test:lib:3': 'switch 3 && vitest' } }),
   })
@@ -111,4 +111,5 @@ test('tests under another name are found behind an alias or a chain, and a root 
     ['alias', 'chain', 'plain'].map((name) => `cd p/${name} && npm run test:lib`),
   )
   expect(suite).toBe('npm test')
+  expect(slices[2].lint).toMatch(/test:eslint.*test:types/)
 })

@@ -6,7 +6,10 @@ import type { Tree } from '../tree'
 import { type Manager, runScript } from './managers'
 import { scriptOf } from './runners'
 
-export const LINT_SCRIPTS = [['lint'], ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'tsc']]
+export const LINT_SCRIPTS = [
+  ['lint', 'test:lint', 'test:eslint', 'eslint'],
+  ['typecheck', 'type-check', 'check-types', 'check:types', 'test:types', 'tsc'],
+]
 const PRETTIER_FILES = /^(\.prettierrc(\.\w+)?|prettier\.config\.\w+)$/
 const DELEGATES = /\b(turbo|lerna|nx|workspaces?|recursive|filter)\b|\s-(r|ws|F)\b|--(fix|write)\b/
 
