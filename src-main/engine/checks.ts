@@ -1,6 +1,6 @@
 import type { CheckRequest, CheckRunner } from '../checks/check-runner'
 import type { CheckResult } from '../contract/checks'
-import { isTyped, ofKind } from '../contract/steps'
+import { type Step, isTyped, lineOf } from '../contract/steps'
 import { failedAmong } from '../core/run/lookup'
 import type { Target } from '../core/run/targets'
 import { untilAborted } from '../system/queue'
@@ -20,6 +20,8 @@ export interface RememberedRequest extends CheckRequest {
 /** A check runner that remembers. */
 export interface Checks {
   run(request: RememberedRequest): Promise<Map<string, CheckResult[]>>
+  /** A step's pass on a tree, among whichever steps it ran. */
+  knownPass(tree: string, target: Target, step: Step): CheckResult | undefined
   /** Replaces what is remembered of a target. */
   settle(request: RememberedRequest, target: Target, results: CheckResult[]): void
   /** A target's steps before the change; none when its directory is absent there. */
@@ -55,6 +57,7 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
     { results: CheckResult[]; watched: Set<string> | null; failedFor: string | undefined }
   >()
   const running = new Map<string, Promise<unknown>>()
+  const passes = new Map<string, CheckResult>()
   const baselines = new Map<string, CheckResult[]>()
   const keyOf = (at: string | undefined, target: Target): string => `${at} ${workOf(target)}`
 
@@ -69,8 +72,14 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
     return entry.failedFor === undefined || entry.failedFor === failuresStandFor ? entry.results : undefined
   }
 
-  const settle: Checks['settle'] = (request, target, results) => {
-    const { tree, watch, failuresStandFor, atBase } = request
+  const settle: Checks['settle'] = ({ tree, watch, failuresStandFor, atBase }, target, results) => {
+    if (passes.size > RESULTS_KEPT) passes.clear()
+    for (const step of tree === undefined ? [] : target.steps) {
+      const key = keyOf(tree, { ...target, steps: [step] })
+      const result = results.find(({ name, command }) => name === step.kind && command === lineOf(step))
+      if (result?.status === 'passed') passes.set(key, withoutRuns([result])[0] ?? result)
+      else passes.delete(key)
+    }
     const failed = failedAmong(results)
     const isLasting =
       failuresStandFor !== undefined &&
@@ -82,11 +91,6 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
       watched: watch ? new Set(watch.paths) : null,
       failedFor: failed.length > 0 ? failuresStandFor : undefined,
     })
-    // In a single package these are the whole suite, which then has nothing left to show on this tree.
-    const tests = { ...target, steps: ofKind(target.steps, 'build', 'verify') }
-    const own = results.filter(({ name }) => name === 'build' || name === 'verify')
-    if (tests.steps.length < target.steps.length && own.length === tests.steps.length && failedAmong(own).length === 0)
-      settle(request, tests, own)
   }
 
   const run: Checks['run'] = async (request) => {
@@ -121,6 +125,7 @@ export function createChecks(runner: CheckRunner, existsAt: (commit: string, dir
   return {
     run,
     settle,
+    knownPass: (tree, target, step) => passes.get(keyOf(tree, { ...target, steps: [step] })),
     knownBaseline: (target, commit) => forTarget(target, baselines.get(keyOf(commit, target)) ?? []),
     async baseline(target, commit, watching, reuse = true) {
       const key = keyOf(commit, target)

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { readFileSync, statfsSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, statfsSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { lineOf, ofKind } from '../../../src-main/contract/steps'
 import { agentAtWork } from '../../../src-main/core/run/lookup'
@@ -46,7 +46,10 @@ async function plainWay(sandbox: Sandbox, options: Options) {
   return { plain }
 }
 
-async function withSheaf(sandbox: Sandbox, options: Options, more = '') {
+/** `caches` holds what Sheaf keeps from run to run, as the plain way has your own build caches. */
+async function withSheaf(sandbox: Sandbox, options: Options, caches: string, more = '') {
+  mkdirSync(sandbox.env.SHEAF_HOME)
+  symlinkSync(caches, join(sandbox.env.SHEAF_HOME, 'caches'))
   const { dir, plan } = await cloned(sandbox, options, 'sheaf', more)
   const free = () => statfsSync(dir).bavail * statfsSync(dir).bsize
   execFileSync('sync')
@@ -82,13 +85,16 @@ async function withSheaf(sandbox: Sandbox, options: Options, more = '') {
 
 export async function real(options: Options): Promise<Figure[]> {
   if (!options.repo || !options.spec) throw new Error('Give --repo and --spec.')
-  // Once unmeasured, so that neither way pays for filling the package manager's cache.
+  // Once unmeasured, so that neither way pays for filling the caches.
   await inSandbox((sandbox) => plainWay(sandbox, options))
-  const all = await repeat(options, async () => ({
-    ...(await inSandbox((sandbox) => plainWay(sandbox, options))),
-    ...(await inSandbox((sandbox) => withSheaf(sandbox, options))),
-    plainTests: (await inSandbox((sandbox) => withSheaf(sandbox, options, 'coverage: false\n'))).tests,
-  }))
+  const all = await inSandbox(async ({ dir: caches }) => {
+    await inSandbox((sandbox) => withSheaf(sandbox, options, caches))
+    return repeat(options, async () => ({
+      ...(await inSandbox((sandbox) => plainWay(sandbox, options))),
+      ...(await inSandbox((sandbox) => withSheaf(sandbox, options, caches))),
+      plainTests: (await inSandbox((sandbox) => withSheaf(sandbox, options, caches, 'coverage: false\n'))).tests,
+    }))
+  })
   const measure = (what: string) => `${basename(resolve(options.repo ?? ''))}, ${what}`
   return [
     {

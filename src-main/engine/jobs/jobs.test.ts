@@ -79,6 +79,18 @@ describe('the suite', () => {
     expect(needs.ran).toEqual(['one', 'two'])
   })
 
+  test('runs only the commands that have not passed on its tree', async () => {
+    const needs = landed(() => false)
+    const own = {
+      ...needs.target,
+      steps: [stepOf('build', 'compile'), { ...stepOf('verify', 'one'), ecosystem: 'go' }],
+    }
+    needs.ledger.state().plan.suite[0].ecosystem = 'go'
+    await needs.checks.run({ commit: needs.tip, tree: 'tree', targets: [own], signal })
+    for (const tree of ['tree', 'another']) await judgeTip(needs, { at: needs.tip, final: true, tree }, signal)
+    expect(needs.ran).toEqual(['compile', 'one', 'two', 'one', 'two'])
+  })
+
   test('is excused only for the tests that failed at the base', async () => {
     expect((await judge(landed((command) => command === 'one' && ['old']))).result).toBe('already-failing')
     expect(

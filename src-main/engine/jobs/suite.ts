@@ -1,6 +1,7 @@
 import type { CheckResult } from '../../contract/checks'
 import { plural } from '../../contract/format'
 import type { SuiteResult } from '../../contract/run'
+import { type Step, ofKind } from '../../contract/steps'
 import { sum } from '../../core/plan/lists'
 import { counterpart, doubtsAmong, excused, isKnownFailure, onlyFoundNoTests, reasonOf } from '../../core/run/judge'
 import { landedCommits, failedAmong, sliceOf } from '../../core/run/lookup'
@@ -13,7 +14,7 @@ import { type Judging, checkTargets, withoutFlakes } from './verdicts'
 interface Tip {
   at: string
   final: boolean
-  /** With this, a suite that has passed on the same tree as a slice's tests does not run again. */
+  /** With this, tests that have passed on the same tree for a slice do not run again. */
   tree?: string
 }
 
@@ -40,9 +41,13 @@ async function bisect(needs: Needs<'ledger'>, fails: (commit: string) => Promise
 async function judgeSuite(needs: Judging, target: Target, tip: Tip, signal: AbortSignal): Promise<Finding> {
   const { at, final } = tip
   const { plan, progress, slices } = needs.ledger.state()
-  const resultsAt = async (commit: string, tree?: string) =>
-    (await needs.checks.run({ commit, tree, targets: [target], signal, urgent: true })).get(target.key) ?? []
-  const results = await resultsAt(at, tip.tree)
+  const resultsAt = async (commit: string, steps = target.steps) =>
+    (await needs.checks.run({ commit, targets: [{ ...target, steps }], signal, urgent: true })).get(target.key) ?? []
+  const passOf = (step: Step) => (tip.tree === undefined ? undefined : needs.checks.knownPass(tip.tree, target, step))
+  const passed = ofKind(target.steps, 'verify').flatMap((step) => passOf(step) ?? [])
+  // Tests that have yet to run need the builds' output.
+  const left = target.steps.every(passOf) ? [] : target.steps.filter((step) => step.kind !== 'verify' || !passOf(step))
+  const results = [...(await resultsAt(at, left)), ...passed.map((check) => ({ ...check, target: target.key }))]
   const isEarly = !final && progress.gate.deferred.length > 0
   // Half way through a migration a failure decides nothing, so it is not worth a second run of the suite.
   const needsBase = failedAmong(results).some((check) => !isEarly || onlyFoundNoTests(check, []))
