@@ -42,6 +42,11 @@ const Payload = z.object({
   tool_input: z.object({ command: z.unknown() }).nullish(),
 })
 
+const UserMessage = z.object({
+  type: z.literal('UserMessage'),
+  content: z.array(z.object({ text: z.string().optional() })),
+})
+
 const Row = z.object({
   type: z.literal('event_msg'),
   timestamp: z.string(),
@@ -49,6 +54,7 @@ const Row = z.object({
     type: z.string(),
     error: Failure.nullish(),
     message: z.string().nullish().catch(null),
+    item: UserMessage.nullish().catch(null),
     last_agent_message: z.string().nullish(),
     info: z.object({ total_token_usage: Tokens, last_token_usage: Tokens }).nullish(),
   }),
@@ -106,12 +112,13 @@ async function tui({ launch, agent, channel, report }: TuiContext): Promise<Tui>
 
   const readRollout = followLines(
     Row,
-    ({ timestamp, payload: { type, info, error, message, last_agent_message: reply } }, file) => {
+    ({ timestamp, payload: { type, info, error, message, item, last_agent_message: reply } }, file) => {
       const at = Date.parse(timestamp)
       // It repeats a count whenever its rate limits change, and the running total tells one request from another.
       if (info) report.spent(JSON.stringify(info.total_token_usage), usageOf(info.last_token_usage), at)
       if (at < launchedAt || file !== rollout) return
       if (type === 'user_message') report.said('person', message)
+      if (type === 'item_completed') report.said('person', item?.content.flatMap(({ text }) => text ?? []).join('\n'))
       report.said('agent', reply)
       if (type === 'task_started') report.turnStarted()
       else if (type === 'turn_aborted') report.interrupted()
