@@ -27,6 +27,7 @@ function askJestForCoverage() {
     '--coverage',
     '--coverageProvider=v8',
     '--coverageReporters=lcovonly',
+    '--coverageReporters=json',
     '--coverageThreshold={}',
     `--coverageDirectory=${dir}`,
   )

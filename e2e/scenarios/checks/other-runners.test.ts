@@ -109,7 +109,7 @@ test.each([
   const check = "require('node:assert').equal(require('./price.js').price(2), 4)"
   const files = {
     'package.json': '{ "name": "shop" }',
-    'price.js': 'exports.price = (n) => {\n  if (n < 0) {\n    return -n * 2 // OLD\n  }\n  return n * 2 // OLD\n}\n',
+    'price.js': 'exports.price = (n) => {\n  if (n < 0)\n    return -n * 2 // OLD\n  return n * 2 // OLD\n}\n',
     'price.test.js': body.replace('CHECK', check).replace('HOME', join(runner, '..')),
   }
   const { slices } = await runOn(null, files, `verify: ${runner} ${options}\n${priceEdit('price.js')}`)

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { FileRuns } from '../../contract/checks'
 import { NOT_LOADED, runsInReport } from '../coverage-files'
@@ -65,6 +65,18 @@ function linesRun(text: string, ranges: readonly Range[]): number[] | null {
   })
 }
 
+interface JestBlocks {
+  branchMap: Record<string, { loc: { start: { line: number; column: number } } }>
+  b: Record<string, number[]>
+}
+
+/** Jest counts a line as run if its indentation did, as under an `if` with no braces. Its blocks tell better. */
+function linesSkipped(file: string, { branchMap, b: counts }: JestBlocks): Set<number> {
+  const lines = readFileSync(file, 'utf8').split('\n')
+  const starts = Object.entries(branchMap).flatMap(([id, { loc }]) => (counts[id]?.some(Boolean) ? [] : loc.start))
+  return new Set(starts.flatMap(({ line, column }) => (lines[line - 1]?.slice(0, column).trim() === '' ? line : [])))
+}
+
 /** What the project's own coverage tool had V8 write. */
 function theirScripts(dir: string): Script[] {
   type Taken = { result: { url: string; functions: { ranges: Range[] }[] }[] }
@@ -103,11 +115,15 @@ async function runsOf({ dir, slot, watched, isTracked, isTestFile }: ProbeSettin
   for (const { file, cwd } of reports.filter((each) => existsSync(each.file))) {
     const text = readFileSync(file, 'utf8')
     const told = runsInReport(text, slot, [cwd], watched)
+    const [blocks] = notesIn<Record<string, JestBlocks>>(dirname(file), 'coverage-final')
     const listed = [...text.matchAll(/^SF:(.*)/gm)].map(([, path = '']) => relative(slot, join(cwd, path)))
     const onlySources = listed.length > 0 && !(await Promise.all(listed.map(isTracked))).includes(false)
     for (const path of watched) {
       const run = told[path] ?? (onlySources && reports.length === 1 ? NOT_LOADED : undefined)
-      if (run && !runs[path]?.loaded) runs[path] = run
+      if (!run || runs[path]?.loaded) continue
+      const own = blocks?.[join(slot, path)]
+      const skipped = own && linesSkipped(join(slot, path), own)
+      runs[path] = { ...run, ran: run.ran?.filter((line) => !skipped?.has(line)) ?? null }
     }
   }
   return runs
