@@ -8,6 +8,7 @@ import { sendCommand } from '../../store/session'
 import { Button } from '../../ui/Button'
 import { Status } from '../../ui/Mark'
 import { Evidence, standingOf } from './Evidence'
+import { agentName } from '../panes/agent-name'
 
 const PICKS = ['compare.pick-1', 'compare.pick-2', 'compare.pick-3', 'compare.pick-4', 'compare.pick-5'] as const
 
@@ -47,7 +48,7 @@ export function CandidateCard({ slice, candidate, remark, children }: CandidateC
     <section className={`pane candidate ${leads ? 'on' : ''}`} aria-label={`Candidate ${number}`}>
       <div className="bar">
         <b className="clip" title={agent}>
-          {number} · {agent}
+          {number} · {agentName(agent)}
         </b>
         <Status tone={tone}>{rank === 1 ? `${word} · ranked first` : word}</Status>
         <span className="candidate-tools">

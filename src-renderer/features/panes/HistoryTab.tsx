@@ -14,6 +14,7 @@ import { Ago } from '../../ui/Time'
 import { CheckList } from './ChecksTab'
 import { PatchLines } from './PatchLines'
 import { ROLES, VERDICTS, statusOf } from './status'
+import { agentName } from './agent-name'
 
 const SPEAKERS = { agent: 'Agent', question: 'Agent asks', person: 'You' }
 
@@ -54,7 +55,7 @@ function Attempt({ slice, attempt, said }: { slice: SliceView; attempt: AttemptV
   const { tone, label } = verdict ? VERDICTS[verdict] : unjudged
   const facts = [
     slice.candidates.length > 1 && `candidate ${attempt.candidate}`,
-    attempt.agent,
+    agentName(attempt.agent),
     endedAt !== null && formatDuration(endedAt - attempt.startedAt),
   ]
   const restore = async (): Promise<void> => {

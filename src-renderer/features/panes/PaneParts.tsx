@@ -11,6 +11,7 @@ import { Empty } from '../../ui/Empty'
 import { formatBytes, formatDollars, formatTokens, plural } from '../../ui/format'
 import { Mark, Status, type Tone } from '../../ui/Mark'
 import { CHECK_NAMES, VERDICTS, awaitsPick, statusOf } from './status'
+import { agentName } from './agent-name'
 
 export interface PaneProps {
   slice: SliceView
@@ -61,7 +62,7 @@ export function PaneTitle({ slice, candidate }: PaneProps): ReactNode {
 export function costLine({ agent, usage, memoryBytes }: CandidateView): string {
   const dollars = usage && usage.usd !== null && formatDollars(usage.usd)
   const parts = [
-    agent === 'command' ? 'your own command' : agent,
+    agentName(agent),
     usage && formatTokens(usage),
     dollars,
     memoryBytes && `${formatBytes(memoryBytes)} of memory`,
