@@ -3,12 +3,13 @@
 const fs = require('node:fs')
 const path = require('node:path')
 const { fileURLToPath } = require('node:url')
+const { isMainThread, threadId } = require('node:worker_threads')
 
 const { slot, watched } = JSON.parse(fs.readFileSync(path.join(__dirname, 'probe.json'), 'utf8'))
 const { writeFileSync } = fs
-const name = `${process.pid}-${require('node:worker_threads').threadId}`
+const name = `${process.pid}-${threadId}`
 const program = (process.argv[1] ?? '').replace(/\.[cm]?js$/, '')
-const note = (facts) => writeFileSync(path.join(__dirname, `node-${name}.json`), JSON.stringify(facts))
+const note = (facts, key = name) => writeFileSync(path.join(__dirname, `node-${key}.json`), JSON.stringify(facts))
 
 function askForReport(runner) {
   if (process.env.SHEAF_RUNNER || process.argv.some((word) => /^--(json|outputFile|reporter|$)/.test(word))) return
@@ -46,6 +47,21 @@ function watchReads() {
   process.on('exit', () => note({ scripts: [...read].filter(isOwn).map((file) => ({ file })) }))
 }
 
+/** What a test `require`s never passes through vitest. */
+function watchRequires() {
+  const { prototype } = require('node:module')
+  const { _compile: compile } = prototype
+  prototype._compile = function (text, file, ...rest) {
+    try {
+      if (isOwn(file))
+        note({ scripts: [{ file }] }, require('node:crypto').createHash('sha1').update(file).digest('hex'))
+    } catch {
+      // A test may have put a fake in the place of the file system.
+    }
+    return compile.call(this, text, file, ...rest)
+  }
+}
+
 const isOwn = (file) => file.startsWith(`${slot}/`) && !file.slice(slot.length).includes('/node_modules/')
 
 function watchLines() {
@@ -72,14 +88,19 @@ function watchLines() {
   )
 }
 
+/** `above` is the runner that started this process: as a worker, which it reports on itself, or from a test. */
+function watch(runner, above) {
+  if (above && (runner || !isMainThread || /\/node_modules\/(jest-worker|vitest|tinypool)\//.test(program))) {
+    if (above === 'vitest') watchRequires()
+  } else if (runner === 'jest') askJestForCoverage()
+  else if (runner === 'vitest') watchReads()
+  else if (!/\/(npm|npx|npm-cli|npx-cli|pnpm|yarn[\d.-]*|corepack)$/.test(program)) watchLines()
+}
+
 try {
   const runner = /\/(jest|vitest)$/.exec(program)?.[1]
-  const watching = watched.length > 0 && !process.env.SHEAF_RUNNER
   if (runner) askForReport(runner)
-  if (watching && runner === 'jest') askJestForCoverage()
-  else if (watching && runner === 'vitest') watchReads()
-  else if (watching && !/\/(npm|npx|npm-cli|npx-cli|pnpm|yarn[\d.-]*|corepack)$/.test(program)) watchLines()
-  // Its workers are part of what it reports.
+  if (watched.length > 0) watch(runner, process.env.SHEAF_RUNNER)
   if (runner) process.env.SHEAF_RUNNER = runner
 } catch {
   // What is not noted is unknown.

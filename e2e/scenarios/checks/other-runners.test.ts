@@ -116,6 +116,29 @@ test.each([
   expect(slices[0]).toMatchObject({ verdict: 'passed', ...told })
 })
 
+const RUNS_PROGRAM = "require('node:child_process').execFileSync('node', ['cli.js'], { env: process.env }).toString()"
+
+test.each([
+  ['vitest', 'requires', "require('./price.js').price(2)", { coverage: null, flags: [] }],
+  ['vitest', 'starts as a program', RUNS_PROGRAM, HALF_RUN],
+  ['jest', 'starts as a program', RUNS_PROGRAM, HALF_RUN],
+  ['jest', 'both requires and starts', `require('./price.js').price(-1) * ${RUNS_PROGRAM} / 2`, { flags: [] }],
+])('%s: code that a test %s counts as loaded', async (name, _how, four, told) => {
+  const runner =
+    name === 'jest'
+      ? `${await npmProgram({ name, version: '30.5.2', program: 'bin/jest.js' })} --config={} --cacheDirectory=.cache`
+      : `${join(PROJECT_ROOT, 'node_modules/.bin/vitest')} run --globals --no-cache`
+  const files = {
+    'package.json': '{ "name": "shop" }',
+    'price.js': 'exports.price = (n) => {\n  if (n < 0)\n    return -n * 2 // OLD\n  return n * 2 // OLD\n}\n',
+    'cli.js': "process.stdout.write(String(require('./price.js').price(2)))\n",
+    'price.test.js': `test('doubles', () => expect(Number(${four})).toBe(4))\n`,
+  }
+  const edit = `find: OLD\nagent: { command: "perl -pi -e 's/n . 2 .* OLD/n * (1 + 1)/' price.js" }`
+  const { slices } = await runOn(null, files, `verify: ${runner}\n${edit}`)
+  expect(slices[0]).toMatchObject({ verdict: 'passed', ...told })
+})
+
 test.each(['3.9', '3.13'])('Python %s: which changed lines ran is told', async (version) => {
   const files = {
     '.gitignore': '__pycache__\n',

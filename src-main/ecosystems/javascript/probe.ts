@@ -98,12 +98,8 @@ async function runsOf({ dir, slot, watched, isTracked, isTestFile }: ProbeSettin
   const sawTests = loaded.some((path) => isTestFile(path) || notes.some((note) => note?.main === join(slot, path)))
   // Build output may stand for any source.
   const loadsOutput = (await Promise.all(loaded.map(isTracked))).includes(false)
-  const complete =
-    sawTests &&
-    reports.length === 0 &&
-    !loadsOutput &&
-    !notes.some((note) => !note || note.blind) &&
-    theirs.every(({ length }) => length > 0)
+  const sawAll = !loadsOutput && !notes.some((note) => !note || note.blind) && theirs.every(({ length }) => length > 0)
+  const complete = sawTests && sawAll && reports.length === 0
   const runs: FileRuns = {}
   for (const path of watched) {
     const own = scripts.filter((script) => script.path === path)
@@ -119,11 +115,14 @@ async function runsOf({ dir, slot, watched, isTracked, isTestFile }: ProbeSettin
     const listed = [...text.matchAll(/^SF:(.*)/gm)].map(([, path = '']) => relative(slot, join(cwd, path)))
     const onlySources = listed.length > 0 && !(await Promise.all(listed.map(isTracked))).includes(false)
     for (const path of watched) {
-      const run = told[path] ?? (onlySources && reports.length === 1 ? NOT_LOADED : undefined)
-      if (!run || runs[path]?.loaded) continue
+      const run = told[path] ?? (onlySources ? NOT_LOADED : undefined)
+      // A program that a test started may have run it too.
+      const earlier = runs[path]?.loaded ? runs[path] : undefined
+      if (!run || (!run.loaded && (earlier || !sawAll || (!told[path] && reports.length > 1)))) continue
       const own = blocks?.[join(slot, path)]
       const skipped = own && linesSkipped(join(slot, path), own)
-      runs[path] = { ...run, ran: run.ran?.filter((line) => !skipped?.has(line)) ?? null }
+      const ran = run.ran?.filter((line) => !skipped?.has(line))
+      runs[path] = { ...run, ran: ran && earlier?.ran !== null ? [...ran, ...(earlier?.ran ?? [])] : null }
     }
   }
   return runs
