@@ -1,9 +1,21 @@
-import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import { withoutLogins } from '../confine/authority'
 import { type Setting, configText, readConfig } from '../git/config'
 import type { Repo } from '../git/repository'
 import { gitText, runGit } from '../git/runner'
+import { statsOf } from '../system/files'
 
 /** These describe one git directory, not the user's habits. */
 const NOT_INHERITED =
@@ -46,8 +58,19 @@ export function shareKeys({ commonDir }: Repo, gitDir: string): void {
   if (existsSync(join(commonDir, 'git-crypt'))) symlinkSync(join(commonDir, 'git-crypt'), join(gitDir, 'git-crypt'))
 }
 
-/** Replaces whatever is at `gitDir`. */
+function isCopyOf(original: string, copy: string, except: readonly string[] = []): boolean {
+  const stats = statsOf(original)
+  if (!stats || statsOf(copy)?.mode !== stats.mode) return false
+  if (stats.isSymbolicLink()) return readlinkSync(original) === readlinkSync(copy)
+  if (stats.isFile()) return statsOf(copy)?.size === stats.size && readFileSync(original).equals(readFileSync(copy))
+  return [...new Set([...readdirSync(original), ...readdirSync(copy)])].every((name) =>
+    except.includes(name) ? statsOf(join(copy, name))?.isFile() : isCopyOf(join(original, name), join(copy, name)),
+  )
+}
+
+/** Replaces whatever is at `gitDir`, but for HEAD and the index, which are the caller's to write. */
 export function copyGitTemplate(template: string, gitDir: string): void {
+  if (isCopyOf(template, gitDir, ['HEAD', 'index'])) return
   rmSync(gitDir, { recursive: true, force: true })
   cpSync(template, gitDir, { recursive: true })
 }

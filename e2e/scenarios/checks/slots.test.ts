@@ -36,6 +36,20 @@ test('what an agent or an earlier check leaves in ignored folders cannot make a 
 })
 
 test.each([
+  'git tag planted',
+  'git config core.planted 1',
+  'mkdir -p .git/hooks/planted',
+  'echo planted >.git/packed-refs',
+])('what a check did with `%s` is gone for the next', async (plant) => {
+  const isClean = '! grep -rqs planted .git/config .git/packed-refs && ! find .git | grep planted'
+  const batch = testedBatch({
+    packages: independent('a'),
+    spec: { checkers: 1, verify: `${isClean} && ${QUICK_TEST} && ${plant}` },
+  })
+  expect((await batch.run()).verdicts).toEqual({ a: 'passed' })
+})
+
+test.each([
   ['poetry', '/true'],
   ['other', 'mine/'],
 ])("with %s for set-up, the person's active Python environment is seen as %s", async (tool, seen) => {
