@@ -7,6 +7,7 @@ import { someOf } from '../core/plain-text'
 import type { Target } from '../core/run/targets'
 import { runGit } from '../git/runner'
 import { type Slot, fieldsOf, slotGit } from '../slots/slot'
+import { allEnded } from '../system/queue'
 import type { BuildCache } from './build-cache'
 import type { CheckRequest, CheckRunner } from './check-runner'
 import type { Checkers } from './checkers'
@@ -124,10 +125,7 @@ export function localCheckRunner(
           }
         })
       const lanes = Math.min(plan().settings.checkers, Math.ceil(left.length / TARGETS_PER_SLOT))
-      // Every lane has to end before a failure is passed on, or one would still be running in its slot.
-      for (const ending of await Promise.allSettled(left.slice(0, lanes).map(lane))) {
-        if (ending.status === 'rejected') throw ending.reason
-      }
+      await allEnded(left.slice(0, lanes).map(lane))
       return results
     },
   }

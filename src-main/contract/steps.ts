@@ -10,6 +10,8 @@ export interface Command {
   command: string
   /** Variables that list folders of the slot, such as PYTHONPATH. */
   searchPaths?: Record<string, string[]>
+  /** The line of a command that runs all of its tests, and more. */
+  partOf?: string
 }
 
 /** One command of a plan. Each has a baseline and a result of its own. */

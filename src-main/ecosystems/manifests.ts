@@ -1,6 +1,6 @@
 import type { Formatter, Lockfile, Warning } from '../contract/plan'
 import { messageOf } from '../contract/problem'
-import type { Command } from '../contract/steps'
+import { type Command, lineOf } from '../contract/steps'
 import { parentOf } from '../core/plan/globs'
 import type { DetectedKind, Package } from '../core/plan/types'
 import { type Tree, isAside } from './tree'
@@ -30,6 +30,10 @@ export interface Project {
 
 /** A command in a folder, or none. */
 export const runIn = (dir: string, command: string | null | undefined): Command[] => (command ? [{ dir, command }] : [])
+
+/** These commands, as known to run no test that `whole` does not. */
+export const partsOf = ([whole]: readonly Command[], commands: readonly Command[]): Command[] =>
+  commands.map((command) => (whole ? { ...command, partOf: lineOf(whole) } : command))
 
 export type Table = Record<string, unknown>
 

@@ -23,6 +23,7 @@ import { removeSlotsFolderIfEmpty } from '../slots/folder'
 import { dropCaches } from '../slots/supply'
 import { openLog } from '../system/log'
 import { endProcesses } from '../system/processes'
+import { allEnded } from '../system/queue'
 import { openCheckServices } from './check-services'
 import { runMarker } from './markers'
 import { requireHomeOutside, requireLfs, requireSendable } from './preflight'
@@ -156,11 +157,7 @@ export async function rehearse(
   try {
     if (confinement.exposesCheckout) await net.cast()
     const files = await listFiles(repo, plan.base)
-    const endings = await Promise.allSettled(plan.slices.map((slice) => limit(() => rehearseSlice(slice, files))))
-    const rehearsed = endings.map((ending) => {
-      if (ending.status === 'rejected') throw ending.reason
-      return ending.value
-    })
+    const rehearsed = await allEnded(plan.slices.map((slice) => limit(() => rehearseSlice(slice, files))))
     await net.haul()
     return {
       warnings: [

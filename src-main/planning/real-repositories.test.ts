@@ -227,3 +227,20 @@ test('a manifest past the limit is refused', async () => {
   const { plan } = await planner({ 'package.json': JSON.stringify({ name: 'x'.repeat(6e6) }) })
   await expect(plan()).rejects.toThrow('package.json is over 5 MB')
 })
+
+test.each([
+  ['vitest', 'npm test'],
+  ['TZ=UTC jest --coverage --runInBand', 'npm test'],
+  ['vitest run packages/b', undefined],
+  ['vitest run || true', undefined],
+  ['node wrapper.js vitest', undefined],
+  ['mocha', undefined],
+])("with `%s` as the root's script, a package's tests count as part of %s", async (script, whole) => {
+  const { plan } = await planner({
+    'package.json': JSON.stringify({ workspaces: ['packages/*'], scripts: { test: script } }),
+    'packages/a/package.json': '{ "name": "a" }',
+    'packages/a/a.test.js': 'OLD',
+  })
+  const [slice] = (await plan('find: OLD')).slices
+  expect(slice?.steps.filter(({ kind }) => kind === 'verify').map(({ partOf }) => partOf)).toEqual([whole])
+})

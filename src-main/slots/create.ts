@@ -68,6 +68,7 @@ export async function createSlot(site: SlotSite, number: number, asClone: boolea
     installed: null,
     products: [],
     setupBuilds: false,
+    built: null,
     setupHooks: null,
     rewritten: [],
   }

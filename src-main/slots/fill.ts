@@ -65,7 +65,7 @@ function keptPatterns(slot: Slot, { copy, projectRoots }: SlotContents): string[
       ? projectRoots.map((dir) => join(dir, cache.folder)).filter((dir) => existsSync(join(slot.dir, dir, cache.sign)))
       : [],
   )
-  return [...DEPENDENCIES, ...[...slot.products, ...copy, ...caches].map(ignoreLine)]
+  return [...DEPENDENCIES, ...[...slot.products, ...(slot.built?.paths ?? []), ...copy, ...caches].map(ignoreLine)]
 }
 
 export function writeExcludes(slot: Slot, contents: SlotContents): void {

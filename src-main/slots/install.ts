@@ -18,6 +18,7 @@ import { ownCheck } from '../core/run/judge'
 import { isLockfile, isManifest } from '../ecosystems/file-kinds'
 import { configText } from '../git/config'
 import type { Repo } from '../git/repository'
+import { treeOf } from '../git/trees'
 import { gitFields, gitText } from '../git/runner'
 import { namesIn } from '../system/files'
 import { type SlotContents, copyIndex, linkGitDir, writeExcludes } from './fill'
@@ -156,6 +157,7 @@ export async function install(
     built.every((path) => BUILD_OUTPUT.test(path))
   if (rebuilt) for (const path of built) rmSync(join(slot.dir, path), { recursive: true, force: true })
   slot.setupBuilds = built.length > 0 && !rebuilt
+  slot.built = slot.setupBuilds && !failed ? { tree: await treeOf(slot.repo, job.commit), paths: built } : null
   slot.products = [...made.filter((path) => !built.includes(path)), ...cloned]
   slot.rewritten = await rewrittenBySetup(slot)
   writeExcludes({ ...slot, products: made }, job.contents)

@@ -38,6 +38,8 @@ export interface Slot extends SlotRecord {
   products: string[]
   /** Set-up also built something from the sources, which goes stale with the next tree. */
   setupBuilds: boolean
+  /** That output, which cleaning keeps for as long as the slot holds this tree. */
+  built: { tree: string; paths: string[] } | null
   /** Commit hooks that set-up tried to install. */
   setupHooks: string | null
   /** Tracked files as set-up leaves them. An agent that installs again has not changed those. */

@@ -3,6 +3,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { CheckResult } from '../contract/checks'
 import type { Plan } from '../contract/plan'
+import { treeOf } from '../git/trees'
 import { deleteLater } from '../system/copy'
 import { freeBytes, namesIn } from '../system/files'
 import type { Env } from '../system/paths'
@@ -31,6 +32,8 @@ export function dropCaches(env: Env, runDir: string): void {
 export interface Preparation {
   commit: string
   signal: AbortSignal
+  /** No agent has been in the slot, so what set-up built there for the same tree still serves. */
+  trustsBuilt?: boolean
   /** Runs the plan's set-up in the slot, and gives the step that failed. */
   runSetup(): Promise<CheckResult | null>
 }
@@ -50,6 +53,13 @@ export interface SlotSupply {
   fill(slot: Slot, commit: string, signal: AbortSignal): Promise<void>
   /** Gives it the files and their dependencies, or the check that failed. */
   prepare(slot: Slot, preparation: Preparation): Promise<CheckResult | null>
+}
+
+/** What an earlier set-up made, such as a lockfile that is not tracked, must not steer the next. */
+function forgetSetup(slot: Slot): void {
+  slot.installed = null
+  slot.products = []
+  slot.built = null
 }
 
 export async function openSlotSupply(
@@ -109,7 +119,7 @@ export async function openSlotSupply(
         await fillSlot(slot, base, contents, signal)
         const failure = await setUp(slot, base, '', preparation)
         buildsFromSources = slot.setupBuilds
-        if (buildsFromSources && preparation.commit !== base) [slot.installed, slot.products] = [null, []]
+        if (buildsFromSources && preparation.commit !== base) forgetSetup(slot)
         if (!failure && !buildsFromSources) await saveTemplate(slot, templateDir, settings.copy, signal)
         return failure
       },
@@ -133,7 +143,10 @@ export async function openSlotSupply(
     record,
     installKey,
     all: () => [...slots.values()].filter((slot) => slot !== null),
-    fill: (slot, commit, signal) => fillSlot(slot, commit, contents, signal),
+    fill(slot, commit, signal) {
+      slot.built = null
+      return fillSlot(slot, commit, contents, signal)
+    },
     async make(clone, preferred = 1) {
       for (let number = preferred; ; number++) {
         if (slots.has(number)) continue
@@ -153,9 +166,9 @@ export async function openSlotSupply(
     async prepare(slot, preparation) {
       const { commit, signal } = preparation
       const key = await installKey(commit)
-      const stale = key !== null && (slot.installed !== key || slot.setupBuilds)
-      // What an earlier set-up made, such as a lockfile that is not tracked, must not steer this one.
-      if (stale) [slot.installed, slot.products] = [null, []]
+      const isBuilt = preparation.trustsBuilt && slot.built && slot.built.tree === (await treeOf(repo, commit))
+      const stale = key !== null && (slot.installed !== key || (slot.setupBuilds && !isBuilt))
+      if (stale) forgetSetup(slot)
       preparing.add(slot)
       try {
         const failed = stale && key === '' && !buildsFromSources ? await fromTemplate(slot, preparation) : null

@@ -34,3 +34,11 @@ export async function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Pr
   const aborted = once(signal, 'abort', { signal: stop.signal }).then(() => Promise.reject(signal.reason))
   return Promise.race([work, aborted]).finally(() => stop.abort())
 }
+
+/** `Promise.all`, but a failure is passed on only once all have ended, so that none is left running in its slot. */
+export async function allEnded<T extends readonly unknown[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work)
+  return Promise.all(work)
+}

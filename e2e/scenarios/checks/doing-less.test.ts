@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { PROJECT_ROOT } from '../../support/build'
@@ -23,6 +23,59 @@ test('one install serves every slot and every resume, points into each, and take
   expect(batch.note('installs')).toBe('\n')
 })
 
+test.each(['worktree', 'shared'])(
+  'a script edits before anything is installed, with placement: %s',
+  async (placement) => {
+    const batch = testedBatch({
+      packages: independent('a'),
+      spec: {
+        placement,
+        agent: { command: `${CODEMOD} && echo edit >>$NOTES/order` },
+        setup: 'echo install >>$NOTES/order; mkdir node_modules',
+        verify: 'grep -o "[a-zA-Z]*ouble = " {dir}/index.js >>$NOTES/tested; node {dir}/index.test.js',
+      },
+    })
+    expect((await batch.run()).verdicts).toEqual({ a: 'passed' })
+    expect(lines(batch.note('order'))).toEqual(['edit', 'install'])
+    expect(lines(batch.note('tested'))).toEqual(['oldDouble = ', 'double = '])
+  },
+)
+
+test.each([{ setup: 'test -e $NOTES/mended' }, { build: 'test -e $NOTES/mended' }])(
+  'a script that went ahead of %j, which fails at the base, starts anew on a retry',
+  async (spec) => {
+    const batch = testedBatch({
+      packages: independent('a'),
+      spec: { ...spec, agent: { command: `${CODEMOD} && echo // once >>packages/a/index.js` } },
+    })
+    expect((await batch.run()).slices.a).toMatchObject({
+      verdict: 'could-not-run',
+      reason: expect.stringMatching(/^Before any change/),
+    })
+    writeFileSync(join(batch.sandbox.env.NOTES, 'mended'), '')
+    await batch.cli('retry', 'a')
+    expect((await batch.resume()).verdicts).toEqual({ a: 'passed' })
+    expect(batch.landed('packages/a/index.js').match(/once/g)).toHaveLength(1)
+  },
+)
+
+test('a script is still held for tests that its change keeps from running, which only the baseline shows', async () => {
+  const batch = testedBatch({
+    packages: independent('a'),
+    files: {
+      'packages/a/index.js': `${SOURCE}exports.cases = [1, 2]\n`,
+      'packages/a/index.test.js':
+        "const { price, cases } = require('.')\n" +
+        "for (const n of cases) require('node:test')(`doubles ${n}`, () => require('assert').equal(price(n), 2 * n))\n",
+    },
+    spec: { agent: { command: `${CODEMOD} && perl -pi -e 's/1, 2/1/' {files}` }, repair: [] },
+  })
+  expect((await batch.run()).slices.a).toMatchObject({
+    verdict: 'unverified',
+    flags: [expect.objectContaining({ code: 'fewer-tests' })],
+  })
+})
+
 test('a package is built once for each change to it or to what it depends on', async () => {
   const build = (name: string) => `echo ${name} >>$NOTES/builds && mkdir -p dist && cp index.js dist`
   const member = (name: string, dependencies = {}) =>
@@ -43,6 +96,54 @@ test('a package is built once for each change to it or to what it depends on', a
   expect((await batch.run()).code).toBe(0)
   expect(lines(batch.note('builds')).sort()).toEqual(['lib', 'lib', 'one', 'one', 'two', 'two'])
 })
+
+test('a set-up that builds from the sources runs again for another tree, and not for the same', async () => {
+  const batch = testedBatch({
+    packages: independent('a'),
+    files: { '.gitignore': 'dist\n' },
+    spec: {
+      checkers: 1,
+      agent: { command: CODEMOD },
+      setup: 'echo >>$NOTES/installs; mkdir dist && cp packages/a/index.js dist',
+      format: 'true',
+      verify: 'cmp dist/index.js {dir}/index.js && node {dir}/index.test.js',
+      suite: 'cmp dist/index.js packages/a/index.js',
+    },
+  })
+  expect(await batch.run()).toMatchObject({ verdicts: { a: 'passed' }, json: { suite: 'passed' } })
+  expect(batch.changed()).toEqual(['packages/a/index.js'])
+  expect(batch.note('installs').length).toBe(2)
+})
+
+test.each([
+  ['a sound', CODEMOD, 'landed', ['lib', 'lib', 'user']],
+  ['a breaking', `${CODEMOD}; echo 'exports.isBroken = true' >>packages/lib/index.js`, 'needs-you', null],
+])(
+  "the last gate lets the suite stand for a dependent's tests, after %s change",
+  async (_kind, codemod, state, ran) => {
+    const tests = (name: string, check: string) =>
+      `test('holds', () => {\n  require('fs').appendFileSync(process.env.NOTES + '/ran', '${name}\\n')\n  ${check}\n})\n`
+    const batch = testedBatch({
+      packages: { lib: [], user: ['lib'] },
+      files: {
+        'package.json': manifest('shop', { workspaces: ['packages/*'], scripts: { test: 'vitest run --globals' } }),
+        'packages/lib/index.test.js': tests('lib', "expect(require('./index.js').price(2)).toBe(4)"),
+        'packages/user/index.js': "module.exports = require('../lib')\n",
+        'packages/user/index.test.js': tests('user', "expect(require('./index.js').isBroken).toBe(undefined)"),
+      },
+      spec: {
+        codemod,
+        setup: `mkdir -p node_modules/.bin && ln -s ${join(PROJECT_ROOT, 'node_modules/.bin/vitest')} node_modules/.bin`,
+        verify: undefined,
+        suite: undefined,
+      },
+    })
+    const { states, reasons } = await batch.run()
+    expect(states).toEqual({ lib: state })
+    if (ran) expect(lines(batch.note('ran')).sort()).toEqual(ran)
+    else expect([reasons.lib, batch.changed()]).toEqual([expect.stringMatching(/At the gate.*packages\/user/), []])
+  },
+)
 
 test('a codemod is applied everywhere and checked once, and each slice has its own commit', async () => {
   const batch = testedBatch({

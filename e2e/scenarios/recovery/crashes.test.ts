@@ -82,19 +82,16 @@ const story = () =>
     },
   })
 
+function runInto(batch: ReturnType<typeof shellBatch>, mishap: string) {
+  const args = ['--import', join(PROJECT_ROOT, 'e2e/support/mishap.mjs'), CLI, 'run', batch.specFile, '--yes']
+  spawnSync(process.execPath, args, { cwd: batch.root, env: { ...batch.sandbox.env, MISHAP: mishap }, stdio: 'ignore' })
+  expect(existsSync(join(batch.marks, 'struck'))).toBe(true)
+}
+
 test.each(mishaps)('after %s, resuming ends with the tree of an undisturbed run', async (mishap) => {
   const batch = story()
   const before = batch.checkout()
-  spawnSync(
-    process.execPath,
-    ['--import', join(PROJECT_ROOT, 'e2e/support/mishap.mjs'), CLI, 'run', batch.specFile, '--yes'],
-    {
-      cwd: batch.root,
-      env: { ...batch.sandbox.env, MISHAP: mishap },
-      stdio: 'ignore',
-    },
-  )
-  expect(existsSync(join(batch.marks, 'struck'))).toBe(true)
+  runInto(batch, mishap)
 
   const status = (await batch.sheaf('status', '--json')).json
   const turnsBefore = batch.mark('turns').length
@@ -119,4 +116,24 @@ test.each(mishaps)('after %s, resuming ends with the tree of an undisturbed run'
   expect(batch.git('worktree', 'list').split('\n')).toHaveLength(1)
   expect(batch.checkout()).toBe(before)
   batch.git('fsck', '--no-dangling')
+})
+
+const SCRIPT = 'perl -pi -e s/OLD/NEW/ {files}'
+
+test.each([
+  ['swept', 'before', { codemod: SCRIPT }],
+  ['baseline-taken', 'after', {}],
+  ['deferred', 'before', {}],
+  ['joint-started', 'after', {}],
+  ['said', 'after', {}],
+])('slices that are green only together land once each, after a kill at %s (%s)', async (event, when, spec) => {
+  const batch = shellBatch({
+    packages: { lib: [], user: ['lib'] },
+    files: { 'packages/lib/package.json': '{"name":"lib","devDependencies":{"user":"*"}}' },
+    spec: { agent: { command: SCRIPT }, verify: '[ $(cut -c1-3 packages/*/value.txt | uniq | wc -l) = 1 ]', ...spec },
+  })
+  runInto(batch, JSON.stringify({ event, nth: 1, when, what: 'power-cut' }))
+  expect((await batch.sheaf('resume', '--json')).json).toMatchObject({ state: 'finished' })
+  expect(batch.git('grep', '-h', '', BRANCH, '--', '*.txt')).toBe('NEW lib\nNEW user')
+  expect(batch.git('rev-list', '--count', `main..${BRANCH}`)).toBe('2')
 })

@@ -1,3 +1,6 @@
+import type { PlannedSlice } from '../../contract/plan'
+import { lineOf, ofKind } from '../../contract/steps'
+
 /** The words of a simple command, still in their quotes, with operators as words of their own. */
 export function shellWords(line: string): string[] {
   return line.match(/&&|\|\||[;|&]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|&])+/g) ?? []
@@ -21,3 +24,8 @@ export function needsNoInstall(line: string): boolean {
     [...starts, ...afterXargs].every((word) => NEEDS_NOTHING.test(word) || /^[;|&]/.test(word))
   )
 }
+
+/** Whether all that edits a slice is such commands. */
+export const editsWithoutInstall = ({ agents, steps }: PlannedSlice): boolean =>
+  agents.every((agent) => 'command' in agent && needsNoInstall(agent.command)) &&
+  ofKind(steps, 'codemod').map(lineOf).every(needsNoInstall)

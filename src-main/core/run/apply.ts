@@ -2,13 +2,14 @@ import { Immer, original } from 'immer'
 import type { Usage } from '../../contract/run'
 import { cutLine } from '../plain-text'
 import { afterCorrections } from './amendments'
+import { afterBaseline, afterLateBaseline } from './baseline'
 import { awaitPeers, startJoint, waitsForCulprits } from './circles'
 import { applyCommand } from './commands'
 import { noteAnswer } from './comments'
 import type { Decision, Pane, Report, RunEvent } from './events'
 import { groundOf } from './fixes'
 import { afterBranchMove, afterGateFailure, finishLanding, noteDoubts } from './gate'
-import { afterAttempt, afterBaseline, claimPaths } from './ladder'
+import { afterAttempt, claimPaths } from './ladder'
 import { attemptOf, candidateOf, isBeingFixed, leadOf, sliceOf, waitingFor } from './lookup'
 import { addAttempt, enter, openAttempt, queueCheck, reopen, reworkResult, setResult, standDown } from './moves'
 import { withResumeTime } from './outlook'
@@ -182,6 +183,8 @@ function applyToRun(run: RunState, event: Exclude<RunEvent, Pane>): void {
       return startSlice(run, sliceOf(run, event.slice))
     case 'prepared':
       return afterBaseline(run, event)
+    case 'baseline-taken':
+      return afterLateBaseline(run, event)
     case 'predecessors-landed': {
       const slice = sliceOf(run, event.slice)
       const candidate = leadOf(slice)

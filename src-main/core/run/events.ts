@@ -59,7 +59,8 @@ export type Decision =
 export type Report =
   /** `alreadyDone` holds the checks of a slice whose matches earlier slices have removed. */
   /** With `start`, its work goes on top of predecessors that have yet to land. */
-  | { type: 'prepared'; slice: string; baseline: Baseline; alreadyDone: Outcome | null; start?: string }
+  | { type: 'prepared'; slice: string; baseline: Baseline | null; alreadyDone: Outcome | null; start?: string }
+  | { type: 'baseline-taken'; slice: string; baseline: Baseline }
   /** A result with no outcome takes the usual way. */
   | { type: 'swept'; results: { slice: string; start: string; result: Snapshot; outcome: Outcome | null }[] }
   /** It waits for the rest of its circle, or for the slices that `culprits` names. */

@@ -1,27 +1,16 @@
 import { holdsAmong } from '../../contract/flags'
-import { type StepKind, ofKind } from '../../contract/steps'
 import { isLockfile } from '../../ecosystems/file-kinds'
 import { awaitPeers, mayNeedPeers } from './circles'
 import { heldByComments } from './comments'
-import type { Outcome, Report } from './events'
-import { failure, hasNoTests, obstacleAtBase, ownCheck, reasonOf } from './judge'
-import {
-  attemptOf,
-  failedAmong,
-  isBeingFixed,
-  isFinished,
-  leadOf,
-  ownerOf,
-  plannedSlice,
-  sliceOf,
-  waitingFor,
-} from './lookup'
-import { closeAttempt, enter, newCandidate, openAttempt, queueTurn } from './moves'
+import type { Outcome } from './events'
+import { failure, ownCheck } from './judge'
+import { attemptOf, failedAmong, isBeingFixed, isFinished, leadOf, ownerOf, plannedSlice, waitingFor } from './lookup'
+import { closeAttempt, enter, newCandidate, queueTurn } from './moves'
 import { rankCandidates } from './ranking'
 import { unland } from './rewind'
 import type { Attempt, Candidate, RunState, Slice, Snapshot } from './state'
 
-function startCandidates(run: RunState, slice: Slice, start: string, result: Snapshot | null): void {
+export function startCandidates(run: RunState, slice: Slice, start: string, result: Snapshot | null): void {
   const count =
     slice.backfill?.phase === 'writing' ? 1 : (slice.requests.rerunAs ?? plannedSlice(run.plan, slice.id).candidates)
   const { note } = slice.requests
@@ -31,47 +20,6 @@ function startCandidates(run: RunState, slice: Slice, start: string, result: Sna
     slice.requests.note = note
     queueTurn(run, slice, candidate, { role: 'implement', fresh: true })
   }
-}
-
-/** The baseline decides whether, and with what, the slice's work begins. */
-export function afterBaseline(run: RunState, event: Extract<Report, { type: 'prepared' }>): void {
-  const slice = sliceOf(run, event.slice)
-  const planned = plannedSlice(run.plan, slice.id)
-  const { untested } = run.plan.settings
-  const { checks } = event.baseline
-  const { start = run.progress.tip } = event
-  const swept = start === run.progress.tip ? slice.preparation.swept : null
-  slice.preparation.baseline = event.baseline
-  slice.preparation.swept = null
-  const obstacle = obstacleAtBase(checks, untested === 'backfill')
-  if (obstacle) {
-    slice.preparation.unattempted = { verdict: 'could-not-run', checks }
-    return enter(run, slice, 'needs-you', `Before any change, ${reasonOf(obstacle)}`)
-  }
-  if (event.alreadyDone?.verdict === 'passed') {
-    slice.preparation.unattempted = { verdict: 'passed', checks: event.alreadyDone.checks }
-    return enter(run, slice, 'landed', 'Earlier slices left nothing to change')
-  }
-  // A directory that is absent at the base has no baseline, and may well arrive with tests.
-  const has = (kind: StepKind): boolean => ofKind(planned.steps, kind).length > 0
-  const known = checks.length > 0 || !has('verify')
-  if (known && hasNoTests(checks) && slice.backfill?.phase !== 'landed') {
-    if (untested === 'skip' && slice.epoch === 0) return enter(run, slice, 'dropped', 'Skipped, since it has no tests')
-    if (untested === 'backfill' && has('verify')) slice.backfill = { phase: 'writing' }
-  }
-  if (!has('codemod') || slice.backfill?.phase === 'writing' || slice.requests.rerunAs !== null) {
-    return startCandidates(run, slice, start, null)
-  }
-  const candidate = newCandidate(1, swept?.start ?? start, swept?.result ?? null)
-  candidate.phase = 'queued'
-  candidate.turn = { role: 'codemod', note: null, fresh: true }
-  slice.work.candidates = [candidate]
-  slice.work.chosen = 1
-  enter(run, slice, 'active')
-  if (!swept) return
-  openAttempt(run, slice, candidate, 'codemod')
-  candidate.phase = 'checking'
-  candidate.rebase = swept.start !== start
 }
 
 /** A widened slice takes the paths that it changed, unless another slice has taken one since the check began. */

@@ -105,6 +105,8 @@ export type Stage =
 /** What its baseline showed. */
 export interface Preparation {
   baseline: Baseline | null
+  /** Its script went ahead of the baseline, which its first check takes. */
+  baselineIsDue?: boolean
   /** The verdict of a slice that never needed an attempt. */
   unattempted: { verdict: Verdict; checks: CheckResult[] } | null
   /** What its codemod made in the sweep, if that did not settle it. */

@@ -5,7 +5,17 @@ import { isInside } from '../../core/ownership'
 import { joinPath, lastName, relativeTo } from '../../core/plan/globs'
 import { postOrder } from '../../core/plan/graph'
 import type { Edge } from '../../core/plan/types'
-import { type FoundPackage, type Project, type Table, readManifests, runIn, table, text, texts } from '../manifests'
+import {
+  type FoundPackage,
+  type Project,
+  type Table,
+  partsOf,
+  readManifests,
+  runIn,
+  table,
+  text,
+  texts,
+} from '../manifests'
 import { testsByPackage } from '../outside-tests'
 import { type Tree, filesByDir, isAside, memberTest, resolveIn } from '../tree'
 import { type Linking, edgeReader } from './edges'
@@ -133,6 +143,10 @@ async function projectOf(
   const loose = root.members.has(root.dir) ? [] : (testsIn.get(root.dir) ?? [])
   const outside = testsByPackage(local(loose), runner ? named : [])
   const rootScript = testScriptOf(root.manifest)
+  const whole =
+    rootScript && runner?.isWholeIn(scriptBehind(root.manifest, rootScript))
+      ? runScript(manager, rootScript, [root.dir])
+      : []
   const shared = outside.get(undefined)?.files ?? []
   const rootVerify = runner
     ? atRoot(runner.command(null, [], shared))
@@ -171,7 +185,12 @@ async function projectOf(
       build: [...build([dir]), ...(scriptOf(manifest, 'build') ? [] : byNx(dir, 'build'))],
       lint:
         lints.length > 0 ? lints.flatMap((lint) => runScript(manager, lint, [dir])) : byNx(dir, 'lint', 'typecheck'),
-      verify: [...(kept ? runScript(manager, kept, [dir]) : []), ...nxTest, ...atRoot(byRunner || null), ...byRoot],
+      verify: [
+        ...(kept ? runScript(manager, kept, [dir]) : []),
+        ...nxTest,
+        ...partsOf(whole, atRoot(byRunner || null)),
+        ...byRoot,
+      ],
       testsUnseen,
       outsideTests: others?.places.map((place) => joinPath(root.dir, place)),
       futureVerify: future

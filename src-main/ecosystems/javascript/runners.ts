@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { shellQuote } from '../../contract/shell'
 import { type Command, pathWord } from '../../contract/steps'
 import { literalGlob, pathTest } from '../../core/ownership'
@@ -123,6 +124,8 @@ export interface RootRunner {
   /** Runs the tests that a package may get later. */
   future(dir: string): Command
   all: string
+  /** Whether a script runs every test that `command` can. */
+  isWholeIn(script: string): boolean
 }
 
 /** One runner at the root of a workspace that serves its packages. Paths are from that root. */
@@ -145,6 +148,12 @@ export function rootRunner(manifest: Table, manager: Manager): RootRunner | null
   const isTargeted = globs.length > 0 && !filters ? pathTest(globs) : isRunnable
   return {
     all: line(targets.map(pathWord)),
+    isWholeIn(script) {
+      const words = shellWords(script)
+      const isOnlyRunner =
+        !words.some((word) => /^[;|&]/.test(word)) && words.find((word) => !word.includes('=')) === name
+      return filters && targets.length === 0 && isOnlyRunner && isDeepStrictEqual(parseRunner(words, manager), runner)
+    },
     future(dir) {
       if (name === 'node') return { dir, command: line([]) }
       return { dir: '.', command: line([filters ? filter(`${dir}/`) : shellQuote(`${literalGlob(dir)}/test/**/*.js`)]) }

@@ -10,6 +10,7 @@ import {
   type Project,
   type Table,
   list,
+  partsOf,
   readManifests,
   runIn,
   table,
@@ -139,7 +140,7 @@ export async function mavenProjects(tree: Tree, warnings: Warning[]): Promise<Pr
           dir,
           build: hasTests ? [] : maven(`${only}${compile}`),
           lint: [],
-          verify: hasTests ? maven(`${only}${test}`) : [],
+          verify: hasTests ? partsOf(maven(test), maven(`${only}${test}`)) : [],
           futureVerify: maven(`${only}${test}`),
         }
       })

@@ -5,7 +5,7 @@ import type { Command } from '../../contract/steps'
 import { isInside } from '../../core/ownership'
 import { joinPath, lastName, nearest, relativeTo } from '../../core/plan/globs'
 import type { Edge } from '../../core/plan/types'
-import { type Project, type Table, list, readManifests, runIn, table, text, texts } from '../manifests'
+import { type Project, type Table, list, partsOf, readManifests, runIn, table, text, texts } from '../manifests'
 import { type Tree, filesByDir, isAside, memberTest, resolveIn } from '../tree'
 import { featureReader } from './features'
 
@@ -84,6 +84,7 @@ export async function cargoProjects(tree: Tree, warnings: Warning[]): Promise<Pr
   return roots.map(({ root, members }) => {
     const lockfile = joinPath(root, 'Cargo.lock')
     const cargo = (command: string): Command[] => runIn(root, `cargo ${command}`)
+    const suite = cargo('test --no-fail-fast --workspace')
     const workspace = manifests.get(root) ?? {}
     const featuresOf = featureReader(
       members.map((dir) => manifests.get(dir) ?? {}),
@@ -117,11 +118,11 @@ export async function cargoProjects(tree: Tree, warnings: Warning[]): Promise<Pr
           // `cargo test` builds what it needs.
           build: [],
           lint: [],
-          verify,
+          verify: partsOf(suite, verify),
           testsUnseen: !tested.has(dir),
         }
       }),
-      suite: members.some((dir) => tested.has(dir)) ? cargo('test --no-fail-fast --workspace') : [],
+      suite: members.some((dir) => tested.has(dir)) ? suite : [],
       lockfiles: tree.has(lockfile)
         ? [{ path: lockfile, regenerate: { dir: root, command: 'cargo update --workspace' } }]
         : [],

@@ -20,6 +20,7 @@ import { saveTree } from '../snapshots'
 import { breachIn } from './corrections'
 import { formatted } from './format'
 import { type Checking, type Company, NOTHING_CHANGED, type Trial, inspect, judgeResult } from './judge'
+import { takeBaselineIfDue } from './prepare'
 import { rebaseIfDue } from './rebase'
 import { ownersNamed, treeOfJoint } from './together'
 
@@ -74,6 +75,8 @@ export async function checkResult(needs: Checking, pane: Pane, job: JobContext):
   const slice = () => sliceOf(needs.ledger.state(), pane.slice)
   const joint = candidateOf(slice(), pane.candidate).jointly ? jointOf(needs.ledger.state(), pane.slice) : undefined
   if (!joint) await rebaseIfDue(needs, pane, job)
+  // A formatter waits for the install anyway, and its slot then goes from the base to the result only once.
+  if (needs.ledger.state().plan.format.length > 0) await takeBaselineIfDue(needs, pane.slice, job)
   await formatResult(needs, pane, job)
   const trial = await trialOf(needs, pane, job.signal)
   if (!trial)
@@ -91,6 +94,7 @@ export async function checkResult(needs: Checking, pane: Pane, job: JobContext):
   if (!joint && trial.changes.length > 0 && skipsCheckAlone(needs.ledger.state(), slice())) {
     return job.report({ type: 'deferred', ...pane, checks: inspected.checks, culprits: [] })
   }
+  await takeBaselineIfDue(needs, pane.slice, job)
   const company = joint ? await companyOf(needs, joint, pane.slice) : null
   const outcome = await judgeResult(needs, inspected, company)
   const wasAmended = amendments !== needs.ledger.state().progress.amendments

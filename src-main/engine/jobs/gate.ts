@@ -6,8 +6,8 @@ import { surplus } from '../../core/plan/lists'
 import { withRequired } from '../../core/run/batches'
 import { restackFor } from '../../core/run/fixes'
 import { counterpart, doubtsAmong, fileOfFinding, ledBy, ownCheck } from '../../core/run/judge'
-import { failedAmong, isBeingFixed, leadOf, ownerOf, sliceOf } from '../../core/run/lookup'
-import type { Landing, Slice } from '../../core/run/state'
+import { failedAmong, isBeingFixed, isFinished, leadOf, ownerOf, sliceOf } from '../../core/run/lookup'
+import type { Landing, RunState, Slice } from '../../core/run/state'
 import { dependentsOf, ownTarget, wideTarget } from '../../core/run/targets'
 import { changedPaths } from '../../git/changes'
 import { readCommit } from '../../git/objects'
@@ -19,6 +19,7 @@ import type { Needs } from '../services'
 import { keepCommit } from '../snapshots'
 import { breachIn } from './corrections'
 import { type Rebasing, replayWithLockfiles } from './rebase'
+import { afterSuiteFirst } from './suite-first'
 import { ownersNamed } from './together'
 import { type Judging, baselineOf, checkTargets } from './verdicts'
 
@@ -97,6 +98,10 @@ async function withoutOthersFindings(
   })
 }
 
+/** Whether only the suite is left after this batch, and nobody is waiting to see it land before that. */
+const isClosing = ({ progress, slices }: RunState, batch: readonly string[]): boolean =>
+  progress.land === 'auto' && slices.every((slice) => isFinished(slice) || batch.includes(slice.id))
+
 /** Puts the batch on the tip and checks exactly that tree. */
 export async function runGate(needs: Gating, batch: string[], job: JobContext): Promise<void> {
   const { tip } = needs.ledger.state().progress
@@ -138,7 +143,7 @@ export async function runGate(needs: Gating, batch: string[], job: JobContext): 
   const { check, deferred } = dependentsOf(needs.ledger.state(), ids, changed)
   const targets = [
     ...ids.map((id) => ownTarget(needs.ledger.state(), id)),
-    ...check,
+    ...(isClosing(needs.ledger.state(), ids) ? await afterSuiteFirst(needs, top, check, job.signal) : check),
     wideTarget(needs.ledger.state().plan),
   ]
   const all = withoutRuns(await checkTargets(needs, { ...top, targets, signal: job.signal, urgent: true }, ids))

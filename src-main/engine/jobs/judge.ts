@@ -37,6 +37,9 @@ export interface Trial {
   signal: AbortSignal
 }
 
+/** The scope of the company in which codemods are checked. */
+export const SWEEP = 'the sweep'
+
 export const NOTHING_CHANGED = ownCheck('change', 'failed', 'The agent changed nothing')
 
 /** Tests that are written first have to describe the code as it is. Rust keeps its tests in the source. */
@@ -152,8 +155,7 @@ async function runCommands(needs: Checking, { trial, files, sides, checks: own }
   const checks = [...own, ...syntaxCheck(files, sides, (path) => isGreen && runOf(ran, path)?.loaded === true), ...ran]
   const baseline = () => baselineOf(needs, target, signal)
   // A sweep has run no baseline, and runs none that would change nothing.
-  const canDoWithout =
-    sliceOf(state, pane.slice).preparation.baseline === null && isGreen && ofKind(target.steps, 'done').length === 0
+  const canDoWithout = company?.scope === SWEEP && isGreen && ofKind(target.steps, 'done').length === 0
   const base = canDoWithout ? [] : await baseline()
   const nothing = { findings: flakyAmong(ran), coverage: null }
   // An install that the slice did not touch fails for other reasons, such as an outage, and no agent can mend those.

@@ -9,6 +9,7 @@ import { type Target, deferredTargets, suiteTarget } from '../../core/run/target
 import { treeOf } from '../../git/trees'
 import type { JobContext } from '../job-runner'
 import type { Needs } from '../services'
+import { afterSuiteFirst } from './suite-first'
 import { type Judging, checkTargets, withoutFlakes } from './verdicts'
 
 interface Tip {
@@ -119,10 +120,11 @@ export async function judgeTip(
   tip: Tip,
   signal: AbortSignal,
 ): Promise<Finding & { checked: string[] }> {
-  const { at, final } = tip
+  const { at, final, tree } = tip
   const suite = suiteTarget(needs.ledger.state().plan)
   const targets = final ? deferredTargets(needs.ledger.state()) : []
-  const putOff = await checkTargets(needs, { commit: at, targets, signal, urgent: true }, [])
+  const left = tree === undefined ? targets : await afterSuiteFirst(needs, { commit: at, tree }, targets, signal)
+  const putOff = await checkTargets(needs, { commit: at, targets: left, signal, urgent: true }, [])
   const broken = failedAmong(putOff)
   const finding: Finding =
     suite.steps.length === 0 ? { result: null, note: null } : await judgeSuite(needs, suite, tip, signal)

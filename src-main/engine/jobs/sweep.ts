@@ -11,10 +11,11 @@ import { ownCommit, replacePaths } from '../../git/objects'
 import { treeOf } from '../../git/trees'
 import { copyIndex, detachHead } from '../../slots/fill'
 import { readSlotTree } from '../../slots/read-tree'
+import { allEnded } from '../../system/queue'
 import type { JobContext } from '../job-runner'
 import type { Needs } from '../services'
 import { saveTree } from '../snapshots'
-import { type Checking, inspect, judgeResult } from './judge'
+import { type Checking, SWEEP, inspect, judgeResult } from './judge'
 import { applyCodemod, codemodOf, isOthersPart } from './codemod'
 import { watchOf } from './evidence'
 import { formatted } from './format'
@@ -195,17 +196,15 @@ export async function runSweep(needs: Sweeping, job: JobContext): Promise<void> 
   const sound = await soundAmong(needs, [...clean.keys()], results, start, signal)
   const outcomes = new Map<string, Outcome>()
   const limit = pLimit(plan.settings.checkers)
-  const endings = await Promise.allSettled(
+  await allEnded(
     [...sound].map(([id, together]) =>
       limit(async () => {
         const inspected = clean.get(id)
-        const outcome =
-          inspected && (await judgeResult(needs, inspected, { ...together, targets: [], scope: 'the sweep' }))
+        const outcome = inspected && (await judgeResult(needs, inspected, { ...together, targets: [], scope: SWEEP }))
         if (outcome?.verdict === 'passed' || outcome?.verdict === 'unverified') outcomes.set(id, outcome)
       }),
     ),
   )
-  for (const ending of endings) if (ending.status === 'rejected') throw ending.reason
   const settled = new Set(
     withPredecessors(
       needs,

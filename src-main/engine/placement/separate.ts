@@ -2,8 +2,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Watching } from '../../checks/step-runner'
 import type { CheckResult } from '../../contract/checks'
-import { lineOf, ofKind } from '../../contract/steps'
-import { needsNoInstall } from '../../core/plan/shell-lines'
+import { editsWithoutInstall } from '../../core/plan/shell-lines'
 import { plannedSlice } from '../../core/run/lookup'
 import { sliceTarget } from '../../core/run/targets'
 import { copyIndex, detachHead, setHead } from '../../slots/fill'
@@ -43,13 +42,8 @@ export function separateSlots(
   ): Promise<CheckResult | null> {
     const subject = sliceTarget(ledger.state().plan, pane.slice)
     const { signal } = watching
-    const { agents, steps: own } = plannedSlice(ledger.state().plan, pane.slice)
-    const lines = [
-      ...agents.map((agent) => ('command' in agent ? agent.command : agent.use)),
-      ...ofKind(own, 'codemod').map(lineOf),
-    ]
     const runSetup = () => steps.setUp(slot, subject, watching)
-    const failure = lines.every(needsNoInstall)
+    const failure = editsWithoutInstall(plannedSlice(ledger.state().plan, pane.slice))
       ? await slots.fill(slot, start, signal)
       : await slots.prepare(slot, { commit: start, signal, runSetup })
     if (failure) return failure

@@ -1,6 +1,7 @@
 import type { FileChange } from '../../contract/checks'
 import type { PathTest } from '../../core/ownership'
 import { someOf } from '../../core/plain-text'
+import { editsWithoutInstall } from '../../core/plan/shell-lines'
 import { ownedBy, sliceOf } from '../../core/run/lookup'
 import { sliceTarget } from '../../core/run/targets'
 import { isLockfile, isManifest } from '../../ecosystems/file-kinds'
@@ -100,7 +101,9 @@ export function sharedSlot(needs: Saving & Needs<'slots' | 'steps'>): Placement 
       if (others.length === 0 || !whole) {
         slot.looked = undefined
         const runSetup = () => steps.setUp(slot, sliceTarget(ledger.state().plan, pane.slice), watching)
-        const failure = await slots.prepare(slot, { commit: start, signal: watching.signal, runSetup })
+        const failure = ledger.state().plan.slices.every(editsWithoutInstall)
+          ? await slots.fill(slot, start, watching.signal)
+          : await slots.prepare(slot, { commit: start, signal: watching.signal, runSetup })
         if (failure) return failure
         await detachHead(slot, start)
         copyIndex(slot, slot.gitDir)
