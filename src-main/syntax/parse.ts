@@ -68,10 +68,14 @@ export interface Parsed {
   tree(): SyntaxNode
 }
 
-/** Null for a language with no grammar, and for a very large file. */
+/** None for a very large file. */
+export const grammarsFor = (path: string, text: string): string[] =>
+  text.length > MAX_LENGTH ? [] : (ecosystemOf(path)?.syntax.grammars(path) ?? [])
+
+/** Null for a file with no grammar. */
 export function parse(path: string, text: string): Parsed | null {
   let first: Parsed | null = null
-  for (const grammar of text.length > MAX_LENGTH ? [] : (ecosystemOf(path)?.syntax.grammars(path) ?? [])) {
+  for (const grammar of grammarsFor(path, text)) {
     const root = astGrep().parse(grammar, text).root()
     const error = firstError(root)
     const parsed = { errorLine: error && error.range().start.line + 1, tree: () => new LazyNode(root) }

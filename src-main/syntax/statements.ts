@@ -102,19 +102,17 @@ function shapeOf(list: SyntaxNode, text: string): { shape: string; size: number 
   }
 }
 
-/** Null when the file's language has no grammar. */
-export function statementsOf(path: string, text: string): Statement[] | null {
-  const root = parse(path, text)?.tree()
+/** The statements in these top-level nodes of a file. */
+function statementsAmong(path: string, text: string, nodes: readonly SyntaxNode[]): Statement[] {
   const syntax = ecosystemOf(path)?.syntax
-  if (!root || !syntax) return null
   const statements: Statement[] = []
   const titles = new Set<SyntaxNode>()
 
-  function readBlock(block: SyntaxNode, nesting: string, parent: Statement | null): void {
+  function readBlock(block: readonly SyntaxNode[], nesting: string, parent: Statement | null): void {
     const test = parent?.test ?? null
     let attributes: SyntaxNode[] = []
-    for (const node of block.children.filter(({ named, kind }) => named && !kind.includes('comment'))) {
-      if (BLOCK.test(node.kind)) readBlock(node, nesting, parent)
+    for (const node of block.filter(({ named, kind }) => named && !kind.includes('comment'))) {
+      if (BLOCK.test(node.kind)) readBlock(node.children, nesting, parent)
       else if (node.kind === 'attribute_item') attributes.push(node)
       else {
         const title = test ? null : (syntax?.testTitle(node, attributes, text) ?? null)
@@ -146,7 +144,7 @@ export function statementsOf(path: string, text: string): Statement[] | null {
   function read(node: SyntaxNode, statement: Statement, calls: Token['calls'], nesting: string | null): void {
     const { kind, children } = node
     if (kind.includes('comment') || PUNCTUATION.test(kind) || TYPES.test(kind) || titles.has(node)) return
-    if (BLOCK.test(kind)) return readBlock(node, nesting ?? '', statement)
+    if (BLOCK.test(kind)) return readBlock(children, nesting ?? '', statement)
     if (BINDING.test(kind) && nesting !== null) statement.declares.push(...boundBy(node, text))
     const named = DEFINING.test(kind)
       ? [node, ...children].filter((each) => isName(each) || (each === children[0] && STRING.test(each.kind)))
@@ -185,8 +183,40 @@ export function statementsOf(path: string, text: string): Statement[] | null {
     }
   }
 
-  readBlock(root, '', null)
+  readBlock(nodes, '', null)
   return statements
+}
+
+/** Null when the file's language has no grammar. */
+export function statementsOf(path: string, text: string): Statement[] | null {
+  const root = parse(path, text)?.tree()
+  return root ? statementsAmong(path, text, root.children) : null
+}
+
+type Version = { path: string; text: string } | null
+
+/** A file's top-level definitions and statements, each with the attributes above it. */
+function partsOf(version: Version): { nodes: SyntaxNode[]; written: string }[] {
+  const parts: ReturnType<typeof partsOf> = []
+  let nodes: SyntaxNode[] = []
+  for (const node of (version && parse(version.path, version.text)?.tree().children) ?? []) {
+    nodes.push(node)
+    if (node.kind === 'attribute_item' || node.kind.includes('comment')) continue
+    parts.push({ nodes, written: version?.text.slice(nodes[0]?.start, node.end) ?? '' })
+    nodes = []
+  }
+  return parts
+}
+
+/** The statements that only one version has. Reading them is slow, so parts that both share to the letter are passed over. */
+export function differingStatements(before: Version, after: Version): { removed: Statement[]; added: Statement[] } {
+  const [oldParts, newParts] = [partsOf(before), partsOf(after)]
+  const read = (version: Version, own: typeof oldParts, others: typeof oldParts): Statement[] => {
+    const nodes = surplus(own, others, ({ written }) => written).flatMap((part) => part.nodes)
+    return version ? statementsAmong(version.path, version.text, nodes) : []
+  }
+  const [old, now] = [read(before, oldParts, newParts), read(after, newParts, oldParts)]
+  return { removed: without(old, now), added: without(now, old) }
 }
 
 /** Its tokens on one line with every text emptied, for patterns that must not see inside texts. */

@@ -4,7 +4,7 @@ import { perObject } from '../../core/run/lookup'
 import { blobSizes } from '../../git/listing'
 import type { GitPlace } from '../../git/runner'
 import { readBlobs } from '../../git/trees'
-import { type Statement, statementsOf, without } from '../../syntax/statements'
+import { type Statement, differingStatements, statementsOf } from '../../syntax/statements'
 
 /** Larger files are data, and only their size is looked at. */
 const MAX_TEXT_BYTES = 2 << 20
@@ -59,11 +59,11 @@ export const statementsIn = (side: FileText | null): Statement[] | null => side 
 export const allStatements = (files: readonly ChangedFile[], side: 'before' | 'after'): Statement[] =>
   files.flatMap((file) => statementsIn(file[side]) ?? [])
 
-export const addedTo = (file: ChangedFile): Statement[] =>
-  without(statementsIn(file.after) ?? [], statementsIn(file.before) ?? [])
+const differing = perObject(({ before, after }: ChangedFile) => differingStatements(before, after))
 
-export const removedFrom = (file: ChangedFile): Statement[] =>
-  without(statementsIn(file.before) ?? [], statementsIn(file.after) ?? [])
+export const addedTo = (file: ChangedFile): Statement[] => differing(file).added
+
+export const removedFrom = (file: ChangedFile): Statement[] => differing(file).removed
 
 export const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length
 

@@ -4,8 +4,9 @@ import { plural } from '../../contract/format'
 import { distinct, sum, surplus } from '../../core/plan/lists'
 import { isCode } from '../../core/plan/path-kinds'
 import { ownCheck } from '../../core/run/judge'
+import { grammarsFor } from '../../syntax/parse'
 import { type Statement, isExecutable } from '../../syntax/statements'
-import { type ChangedFile, type FileText, addedTo, pathOf, removedFrom, statementsIn } from './changed-file'
+import { type ChangedFile, type FileText, addedTo, pathOf, removedFrom } from './changed-file'
 
 /** What all these commands ran of a file. One that cannot tell may have run any of it. */
 export function runOf(checks: readonly CheckResult[], path: string): FileRun | null {
@@ -37,7 +38,7 @@ function linesOnlyIn(
   const numbered = (file: FileText | null) =>
     (file?.text.split('\n') ?? []).map((text, at) => ({ text: text.trim(), line: at + 1 }))
   const edited = surplus(numbered(side), numbered(other), ({ text }) => text).filter(({ text }) => /\w/.test(text))
-  if (statementsIn(side) === null) return new Map(edited.map(({ line }) => [line, [line]]))
+  if (!side || grammarsFor(side.path, side.text).length === 0) return new Map(edited.map(({ line }) => [line, [line]]))
   const numbers = new Set(edited.map(({ line }) => line))
   return new Map(
     statements.filter(isExecutable).flatMap(({ lines }) => {
