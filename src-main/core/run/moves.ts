@@ -147,6 +147,8 @@ export function standDown(run: RunState, slice: Slice): void {
 
 /** Back to the beginning, keeping its history. */
 export function startOver(run: RunState, slice: Slice, reason: string | null): void {
+  // Whatever stood in its way may have been mended.
+  if (slice.preparation.unattempted?.verdict === 'could-not-run') slice.preparation.baseline = null
   standDown(run, slice)
   reopen(run, slice)
   slice.work = noWork()
