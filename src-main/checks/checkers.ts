@@ -33,7 +33,6 @@ export function createCheckers(slots: SlotSupply, steps: StepRunner, limit: numb
         const failed = await slots.prepare(slot, {
           commit,
           signal,
-          trustsBuilt: true,
           runSetup: () => steps.setUp(slot, subject, request),
         })
         copyGitTemplate(slot.gitTemplate, slot.gitDir)

@@ -18,9 +18,9 @@ import { ownCheck } from '../core/run/judge'
 import { isLockfile, isManifest } from '../ecosystems/file-kinds'
 import { configText } from '../git/config'
 import type { Repo } from '../git/repository'
-import { treeOf } from '../git/trees'
 import { gitFields, gitText } from '../git/runner'
 import { namesIn } from '../system/files'
+import { noteBuilt } from './built'
 import { type SlotContents, copyIndex, linkGitDir, writeExcludes } from './fill'
 import { copyGitTemplate } from './git-dir'
 import { type Slot, excludesFile, fieldsOf, slotGit, throwawayGit } from './slot'
@@ -157,7 +157,7 @@ export async function install(
     built.every((path) => BUILD_OUTPUT.test(path))
   if (rebuilt) for (const path of built) rmSync(join(slot.dir, path), { recursive: true, force: true })
   slot.setupBuilds = built.length > 0 && !rebuilt
-  slot.built = slot.setupBuilds && !failed ? { tree: await treeOf(slot.repo, job.commit), paths: built } : null
+  if (slot.setupBuilds && !failed) await noteBuilt(slot, job.commit, built)
   slot.products = [...made.filter((path) => !built.includes(path)), ...cloned]
   slot.rewritten = await rewrittenBySetup(slot)
   writeExcludes({ ...slot, products: made }, job.contents)

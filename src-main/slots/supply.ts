@@ -3,12 +3,12 @@ import { existsSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { CheckResult } from '../contract/checks'
 import type { Plan } from '../contract/plan'
-import { treeOf } from '../git/trees'
 import { deleteLater } from '../system/copy'
 import { freeBytes, namesIn } from '../system/files'
 import type { Env } from '../system/paths'
 import { inTurn, queueOf } from '../system/queue'
 import { recentAnswers } from '../system/recent'
+import { isBuiltFor } from './built'
 import { type SlotSite, createSlot, removeSlot } from './create'
 import { type SlotContents, fillSlot, readUserExcludes } from './fill'
 import { install, manifestsKey } from './install'
@@ -32,8 +32,6 @@ export function dropCaches(env: Env, runDir: string): void {
 export interface Preparation {
   commit: string
   signal: AbortSignal
-  /** No agent has been in the slot, so what set-up built there for the same tree still serves. */
-  trustsBuilt?: boolean
   /** Runs the plan's set-up in the slot, and gives the step that failed. */
   runSetup(): Promise<CheckResult | null>
 }
@@ -166,8 +164,8 @@ export async function openSlotSupply(
     async prepare(slot, preparation) {
       const { commit, signal } = preparation
       const key = await installKey(commit)
-      const isBuilt = preparation.trustsBuilt && slot.built && slot.built.tree === (await treeOf(repo, commit))
-      const stale = key !== null && (slot.installed !== key || (slot.setupBuilds && !isBuilt))
+      if (!(await isBuiltFor(slot, commit))) slot.built = null
+      const stale = key !== null && (slot.installed !== key || (slot.setupBuilds && !slot.built))
       if (stale) forgetSetup(slot)
       preparing.add(slot)
       try {

@@ -41,23 +41,23 @@ test.each(['worktree', 'shared'])(
   },
 )
 
-test.each([{ setup: 'test -e $NOTES/mended' }, { build: 'test -e $NOTES/mended' }])(
-  'a script that went ahead of %j, which fails at the base, starts anew on a retry',
-  async (spec) => {
-    const batch = testedBatch({
-      packages: independent('a'),
-      spec: { ...spec, agent: { command: `${CODEMOD} && echo // once >>packages/a/index.js` } },
-    })
-    expect((await batch.run()).slices.a).toMatchObject({
-      verdict: 'could-not-run',
-      reason: expect.stringMatching(/^Before any change/),
-    })
-    writeFileSync(join(batch.sandbox.env.NOTES, 'mended'), '')
-    await batch.cli('retry', 'a')
-    expect((await batch.resume()).verdicts).toEqual({ a: 'passed' })
-    expect(batch.landed('packages/a/index.js').match(/once/g)).toHaveLength(1)
-  },
-)
+test.each([
+  [{ setup: 'test -e $NOTES/mended' }, []],
+  [{ build: 'test -e $NOTES/mended' }, ['--fresh']],
+])('a script that went ahead of %j, which fails at the base, starts anew on a retry %j', async (spec, flags) => {
+  const batch = testedBatch({
+    packages: independent('a'),
+    spec: { ...spec, agent: { command: `${CODEMOD} && echo // once >>packages/a/index.js` } },
+  })
+  expect((await batch.run()).slices.a).toMatchObject({
+    verdict: 'could-not-run',
+    reason: expect.stringMatching(/^Before any change/),
+  })
+  writeFileSync(join(batch.sandbox.env.NOTES, 'mended'), '')
+  await batch.cli('retry', 'a', ...flags)
+  expect((await batch.resume()).verdicts).toEqual({ a: 'passed' })
+  expect(batch.landed('packages/a/index.js').match(/once/g)).toHaveLength(1)
+})
 
 test('a script is still held for tests that its change keeps from running, which only the baseline shows', async () => {
   const batch = testedBatch({
@@ -97,23 +97,30 @@ test('a package is built once for each change to it or to what it depends on', a
   expect(lines(batch.note('builds')).sort()).toEqual(['lib', 'lib', 'one', 'one', 'two', 'two'])
 })
 
-test('a set-up that builds from the sources runs again for another tree, and not for the same', async () => {
-  const batch = testedBatch({
-    packages: independent('a'),
-    files: { '.gitignore': 'dist\n' },
-    spec: {
-      checkers: 1,
-      agent: { command: CODEMOD },
-      setup: 'echo >>$NOTES/installs; mkdir dist && cp packages/a/index.js dist',
-      format: 'true',
-      verify: 'cmp dist/index.js {dir}/index.js && node {dir}/index.test.js',
-      suite: 'cmp dist/index.js packages/a/index.js',
-    },
-  })
-  expect(await batch.run()).toMatchObject({ verdicts: { a: 'passed' }, json: { suite: 'passed' } })
-  expect(batch.changed()).toEqual(['packages/a/index.js'])
-  expect(batch.note('installs').length).toBe(2)
-})
+test.each([
+  ['true', 2],
+  ['echo >>dist/index.js', 3],
+  ['rm -r dist', 3],
+])(
+  'a set-up that builds from the sources runs again for another tree, or if the tests change its output: %s',
+  async (after, installs) => {
+    const batch = testedBatch({
+      packages: independent('a'),
+      files: { '.gitignore': 'dist\n' },
+      spec: {
+        checkers: 1,
+        agent: { command: CODEMOD },
+        setup: 'echo >>$NOTES/installs; mkdir dist && cp packages/a/index.js dist',
+        format: 'true',
+        verify: `cmp dist/index.js {dir}/index.js && node {dir}/index.test.js && ${after}`,
+        suite: 'cmp dist/index.js packages/a/index.js',
+      },
+    })
+    expect(await batch.run()).toMatchObject({ verdicts: { a: 'passed' }, json: { suite: 'passed' } })
+    expect(batch.changed()).toEqual(['packages/a/index.js'])
+    expect(batch.note('installs').length).toBe(installs)
+  },
+)
 
 test.each([
   ['a sound', CODEMOD, 'landed', ['lib', 'lib', 'user']],
