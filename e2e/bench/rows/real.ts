@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdirSync, readFileSync, statfsSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-import { lineOf, ofKind } from '../../../src-main/contract/steps'
+import { distinctSteps, lineOf, ofKind } from '../../../src-main/contract/steps'
 import { agentAtWork } from '../../../src-main/core/run/lookup'
 import { readRun } from '../../../src-main/engine/store'
 import { openRepo } from '../../../src-main/git/repository'
@@ -24,7 +24,7 @@ async function cloned(sandbox: Sandbox, { repo = '', spec = '' }: Options, name:
   return { dir, plan: await planFromFile(await openRepo(dir, ownEnv(sandbox)), 'refactor.md') }
 }
 
-/** The same edit, one install, one build and one run of the suite. */
+/** The same edit, one install, one build of what changed and one run of the suite. */
 async function plainWay(sandbox: Sandbox, options: Options) {
   const { dir, plan } = await cloned(sandbox, options, 'plain')
   const sh = (line: string, env = {}) =>
@@ -41,7 +41,8 @@ async function plainWay(sandbox: Sandbox, options: Options) {
       const variables = { SHEAF_SLICE: slice.id, SHEAF_DIR: slice.dir, SHEAF_FILES: list }
       for (const line of codemods.length > 0 ? codemods : [agentAtWork(agent, slice).command]) sh(line, variables)
     }
-    for (const step of plan.suite) sh(lineOf(step))
+    const builds = plan.slices.flatMap(({ steps }) => ofKind(steps, 'build'))
+    for (const step of distinctSteps([...builds, ...plan.suite])) sh(lineOf(step))
   })
   return { plain }
 }
